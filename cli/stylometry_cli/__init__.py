@@ -1,0 +1,1 @@
+"""The `stylometry` command: one thin module a subcommand."""

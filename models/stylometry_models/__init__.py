@@ -1,0 +1,1 @@
+"""The default models, their cards and the recipes. Data only."""

@@ -1,0 +1,24 @@
+"""Measure writing style, and tell human from machine text on a CPU.
+
+Only the names in `__all__` are public. Each is imported on first use, so `import stylometry` is instant.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "StylometryError": "errors",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'stylometry' has no attribute {name!r}")
+    return getattr(import_module(f"stylometry.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

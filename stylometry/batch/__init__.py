@@ -1,0 +1,1 @@
+"""Chunked runs: local workers and Dask."""

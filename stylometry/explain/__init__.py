@@ -1,0 +1,1 @@
+"""Evidence, importance and the HTML report."""

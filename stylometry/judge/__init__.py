@@ -1,0 +1,1 @@
+"""From a model's margins to the rows that users see."""

@@ -1,0 +1,1 @@
+"""Recipes, the stack, augmenting, calibrating and the model file."""

@@ -1,0 +1,56 @@
+"""Hashes of strings and of sequences. Model files hold these values, so they can never change."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from stylometry.jit import kernel
+from stylometry.text.tokens import encode
+
+_FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+@kernel
+def mix(state: np.uint64, symbol: np.uint64) -> np.uint64:
+    """The hash of a sequence whose hash so far is `state`, with `symbol` added."""
+    mixed = (np.uint64(state) + np.uint64(symbol) + np.uint64(1)) * _GOLDEN
+    return mixed ^ (mixed >> np.uint64(29))
+
+
+@kernel
+def hash_codes(codes: np.ndarray, begin: int, end: int) -> np.uint64:
+    """FNV-1a over the code points `codes[begin:end]`, with a last mix."""
+    state = _FNV_START
+    for i in range(begin, end):
+        state = (state ^ np.uint64(codes[i])) * _FNV_PRIME
+    return mix(state, np.uint64(0))
+
+
+@kernel
+def _hash_runs(codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    hashes = np.empty(len(starts) - 1, np.uint64)
+    for i in range(len(hashes)):
+        hashes[i] = hash_codes(codes, starts[i], starts[i + 1])
+    return hashes
+
+
+def hash_strings(strings: Sequence[str]) -> np.ndarray:
+    """uint64 hashes, comparable with `Tokens.type_hashes` if the strings are in lower case."""
+    return _hash_runs(encode("".join(strings)), starts_of([len(string) for string in strings]))
+
+
+def starts_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
+    """int64 offsets of runs with these lengths, ending with the total."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(np.asarray(lengths, np.int64), out=starts[1:])
+    return starts
+
+
+def positions_in(known: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    """For each of `hashes`, its index in `known`, or -1."""
+    if not len(known):
+        return np.full(len(hashes), -1, np.int32)
+    order = np.argsort(known, kind="stable")
+    found = order[np.minimum(np.searchsorted(known[order], hashes), len(known) - 1)]
+    return np.where(known[found] == hashes, found, -1).astype(np.int32)

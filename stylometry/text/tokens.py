@@ -1,0 +1,76 @@
+"""A batch of tokenised texts as flat arrays."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+# Kinds of token. Those up to URL count as words.
+WORD, NUMBER, URL, PUNCTUATION, SYMBOL = range(5)
+# Letter case of a token.
+LOWER, TITLE, UPPER = range(3)
+
+
+class Tokens(NamedTuple):
+    """Many texts, back to back. Text `i` owns `x[x_starts[i]:x_starts[i + 1]]` of each flat array `x`.
+
+    A kernel can take this record whole. A contraction or a hyphenated compound is one token, and so is a run of one
+    mark ("..."). Quotes are ' and ", and every dash that is no hyphen is an em dash.
+    """
+
+    chars: np.ndarray  # uint32 code points, normalised; one space or, for a blank line, "\n" between words and at the end
+    lower: np.ndarray  # the same in lower case
+    char_starts: np.ndarray  # int64 [texts + 1]
+    begin: np.ndarray  # int32 [tokens], into `chars`
+    end: np.ndarray
+    source_begin: np.ndarray  # int32 [tokens], into the text as the user gave it
+    source_end: np.ndarray
+    kind: np.ndarray  # uint8 [tokens]
+    case: np.ndarray  # uint8 [tokens]
+    type_ids: np.ndarray  # int32 [tokens]: the same for the same lower-case form, within this batch alone
+    token_starts: np.ndarray  # int64 [texts + 1]
+    type_hashes: np.ndarray  # uint64 [types]: `hash_strings` of the lower-case form, the same in every batch
+    type_tokens: np.ndarray  # int32 [types]: the first token of each type
+    word_ids: np.ndarray  # int32 [words]: `type_ids` of the words alone
+    word_starts: np.ndarray  # int64 [texts + 1]
+    sentence_starts: np.ndarray  # int64 [sentences + 1], into the tokens
+    text_sentences: np.ndarray  # int64 [texts + 1], into the sentences
+
+    @property
+    def size(self) -> int:
+        """The number of texts."""
+        return len(self.token_starts) - 1
+
+    def string(self, first: int, stop: int, *, lower: bool = False) -> str:
+        """The normalised text of tokens `first` up to `stop`."""
+        return decode((self.lower if lower else self.chars)[self.begin[first] : self.end[stop - 1]])
+
+    def strings(self) -> list[str]:
+        """Each normalised text, with "\\n" where a blank line stood."""
+        whole, starts = decode(self.chars), self.char_starts.tolist()
+        return [whole[a:b].rstrip() for a, b in zip(starts, starts[1:], strict=False)]
+
+    def regroup(self, token_starts: np.ndarray) -> "Tokens":
+        """The same tokens as other texts, such as windows, which begin at `token_starts` (ending with the total)."""
+        sentence_starts = np.union1d(self.sentence_starts, token_starts)
+        return self._replace(
+            token_starts=token_starts,
+            char_starts=np.append(self.begin, len(self.chars))[token_starts].astype(np.int64),
+            word_starts=self.words_before()[token_starts],
+            sentence_starts=sentence_starts,
+            text_sentences=np.searchsorted(sentence_starts, token_starts),
+        )
+
+    def words_before(self) -> np.ndarray:
+        """int64 [tokens + 1]: how many words of the batch precede each token."""
+        counts = np.zeros(len(self.kind) + 1, np.int64)
+        np.cumsum(self.kind <= URL, out=counts[1:])
+        return counts
+
+
+def encode(text: str) -> np.ndarray:
+    """The code points of `text`, read-only."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def decode(codes: np.ndarray) -> str:
+    return codes.tobytes().decode("utf-32-le", "surrogatepass")
