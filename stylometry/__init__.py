@@ -9,6 +9,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
+    "read": "io.reader",
     "StylometryError": "errors",
 }
 __all__ = sorted(_HOMES)

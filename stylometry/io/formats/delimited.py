@@ -1,0 +1,165 @@
+"""CSV and TSV. The separator is the one under which some row names the text column."""
+
+import csv
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from stylometry.io import limits
+from stylometry.io.decoding import bad_encoding, decode
+from stylometry.io.faults import Fault, record_too_large
+from stylometry.io.fields import Row
+from stylometry.io.formats.table import HEADER_SEARCH_ROWS, filled, find_header, no_header, table_rows
+from stylometry.io.records import ReadOptions
+from stylometry.io.streams import Overlong, Stream
+
+_SEPARATORS = ",;\t|"
+_SAMPLE_LINES = 200
+_SPOILED = "\udcff"  # stands for bytes that the encoding does not have
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    header: list[str]
+    header_lines: int  # up to the end of the header
+    fit: float  # the share of the rows below that are as wide as the header
+    spaced: bool  # typed by hand, with a space after each separator
+
+
+class _LongLine(str):
+    """The start of a line that is over the limit."""
+
+
+def read_rows(stream: Stream, options: ReadOptions) -> Iterator[Row]:
+    lines = _text_lines(stream)
+    sample: list[str] = []
+    failure = None
+    try:
+        sample.extend(islice(lines, _SAMPLE_LINES))
+    except Exception as error:  # it waits until the rows before it are out
+        failure = error
+    layout = _find_layout(sample, options)
+    if layout:
+        body = _body(chain(sample[layout.header_lines :], lines, _raising(failure)), layout, stream)
+        yield from table_rows(layout.header, body, options)
+    elif failure:
+        raise failure
+    elif any(line.strip(_SEPARATORS + " \r\n") for line in sample):
+        # The separator that cuts the top of the file most finely is the likeliest.
+        tables = [[cells for cells, _ in _sample_rows(sample, separator)] for separator in _SEPARATORS]
+        rows = max(tables, key=lambda rows: min((len(cells) for cells in rows if filled(cells)), default=0))
+        raise no_header(rows, options)
+
+
+def is_table(head: bytes, options: ReadOptions) -> bool:
+    """Whether text that came with no telling name, as on standard input, is a table and not an essay."""
+    lines = [line.decode("utf-8", "replace") for line in head.splitlines(keepends=True)[:_SAMPLE_LINES]]
+    layout = _find_layout(lines, options)
+    if layout is None or options.text_field:
+        return layout is not None
+    return len(filled(layout.header)) > 1 and layout.fit >= 0.5
+
+
+def _raising(error: Exception | None) -> Iterator[str]:
+    if error:
+        raise error
+    yield from ()
+
+
+def _text_lines(stream: Stream) -> Iterator[str]:
+    for line in stream.lines():
+        if type(line) is Overlong:
+            yield _LongLine(line.decode("utf-8", "replace"))
+        elif line != b"\x1a":  # DOS marked the end of a file so
+            text = line.decode("utf-8", "surrogatepass") if stream.encoding else decode(line, stream)
+            yield text.removeprefix("\ufeff")
+
+
+def _find_layout(lines: list[str], options: ReadOptions) -> _Layout | None:
+    # The csv module has one limit for the whole process. It is only ever raised, so it breaks no other reader.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_BYTES))
+    layouts = []
+    for separator in _SEPARATORS:
+        rows = _sample_rows(lines, separator)
+        index = find_header([cells for cells, _ in rows], options)
+        if index is not None:
+            header, end = rows[index]
+            widths = [len(cells) for cells, _ in rows[index + 1 :] if filled(cells)]
+            fit = widths.count(len(header)) / max(len(widths), 1)
+            layouts.append(_Layout(separator, header, end, fit, spaced=f"{separator} " in lines[end - 1]))
+    return max(layouts, key=lambda layout: (len(layout.header), layout.fit), default=None)
+
+
+def _sample_rows(lines: list[str], separator: str) -> list[tuple[list[str], int]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows: list[tuple[list[str], int]] = []
+    with suppress(csv.Error):
+        rows.extend(islice(((cells, reader.line_num) for cells in reader if filled(cells)), HEADER_SEARCH_ROWS))
+    return rows
+
+
+def _body(lines: Iterator[str], layout: _Layout, stream: Stream) -> Iterator[tuple[str, list[str] | Fault]]:
+    taken: list[str] = []  # the lines of the row that is being read
+    again: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        size = 0
+        while (line := again.popleft() if again else next(lines, None)) is not None:
+            size = size + len(line) if taken else len(line)
+            taken.append(line)
+            if type(line) is _LongLine or size > limits.MAX_RECORD_BYTES:
+                raise csv.Error
+            yield line
+
+    number = layout.header_lines + 1
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=layout.separator, strict=True, skipinitialspace=layout.spaced):
+                spoiled = stream.encoding and any(_SPOILED in cell for cell in cells)
+                yield f"line {number}", _salvaged(bad_encoding(stream), cells, layout) if spoiled else cells
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            rows, used = _recover(taken, layout)
+            yield from ((f"line {number + offset}", row) for offset, row in enumerate(rows))
+            number += used
+            again.extend(taken[used:])
+            taken.clear()
+
+
+def _recover(lines: list[str], layout: _Layout) -> tuple[list[list[str] | Fault], int]:
+    """The rows in lines whose quotes do not add up, and how many of the lines they use."""
+    cells = _split(lines[0], layout)
+    if type(lines[-1]) is _LongLine or sum(map(len, lines)) > limits.MAX_RECORD_BYTES:
+        return [_salvaged(record_too_large(), cells, layout)], len(lines)
+    first: list[str] | Fault = cells
+    # Programs that never quote write a cell such as `"No," she said` as it is.
+    if len(cells) != len(layout.header) or (layout.separator != "\t" and lines[0].count('"') % 2):
+        problem = "a quotation mark is not closed, or not doubled inside a cell; mend the row"
+        first = _salvaged(Fault("broken_record", problem), cells, layout)
+    if len(lines) == 1:
+        return [first], 1
+    # An open quote swallows the lines after it. They are rows of their own only if they have the shape of rows.
+    swallowed = [_split(line, layout) for line in lines[1:-1]]
+    last = next(csv.reader(lines[-1:], delimiter=layout.separator), [])
+    if all(len(cells) == len(layout.header) or not filled(cells) for cells in [*swallowed, last]):
+        return [first, *swallowed], len(lines) - 1
+    problem = f"a quotation mark is not closed, or not doubled, in this row of {len(lines)} lines; mend the row"
+    return [_salvaged(Fault("broken_record", problem), cells, layout)], len(lines)
+
+
+def _split(line: str, layout: _Layout) -> list[str]:
+    return line.rstrip("\r\n").split(layout.separator)
+
+
+def _salvaged(fault: Fault, cells: list[str], layout: _Layout) -> Fault:
+    """The cells before the first doubtful one."""
+    for name, cell in zip(layout.header, cells[:-1], strict=False):
+        if cell.count('"') % 2 or _SPOILED in cell:
+            break
+        fault.salvage[name.strip()] = cell.strip('"')
+    return fault

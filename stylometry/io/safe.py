@@ -1,0 +1,35 @@
+"""Keeping what users wrote from acting on a terminal or a spreadsheet."""
+
+import re
+from collections.abc import Iterable
+
+# Control codes, line separators, the marks that reverse the direction of text, and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_NAMES_LISTED = 20
+_NAME_WIDTH = 60
+
+
+def printable(text: object) -> str:
+    r"""One line that a terminal shows and does not obey: an escape code becomes the four characters `\x1b`."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
+
+
+def listing(names: Iterable[object]) -> str:
+    """Names for a one-line message."""
+    every = [printable(str(name)[:_NAME_WIDTH]) for name in names]
+    more = f" and {len(every) - _NAMES_LISTED:,} more" if len(every) > _NAMES_LISTED else ""
+    return ", ".join(every[:_NAMES_LISTED]) + more
+
+
+def guard_formula(cell: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the cell."""
+    if cell.startswith(_FORMULA_STARTS) and not _PLAIN_NUMBER.fullmatch(cell):
+        return "'" + cell
+    return cell
+
+
+def unguard_formula(cell: str) -> str:
+    """Undo `guard_formula`, to match the ids in a CSV of results with those of the input."""
+    return cell[1:] if cell.startswith("'") and guard_formula(cell[1:]) == cell else cell
