@@ -1,0 +1,91 @@
+"""Loading spaCy with the fast settings, and running it over pieces of text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from stylometry.syntax.assemble import annotations_of
+from stylometry.syntax.locate import damaged
+from stylometry.syntax.parses import BEGIN, END, LEMMA, WIDTH, Parse, read_docs
+from stylometry.syntax.pieces import Cut, for_spacy, offsets_in
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+# About a dozen essays. Smaller batches pay spaCy's overhead too often, larger ones fall out of the processor's cache.
+BATCH_CHARACTERS = 20_000
+# spaCy never forgets a word. After this many new strings (some 40 MB) the pipeline is loaded afresh, in half a second.
+MOST_NEW_STRINGS = 100_000
+_UNUSED = ["ner", "senter"]
+_FOR_LEMMAS = ["attribute_ruler", "lemmatizer"]
+
+_loaded: dict[tuple[Path, bool], tuple["Language", int]] = {}
+
+
+def load_pipeline(folder: Path, lemmas: bool) -> "Language":
+    """This process's copy of the pipeline."""
+    nlp, strings = _loaded.get((folder, lemmas), (None, 0))
+    if nlp is not None and len(nlp.vocab.strings) <= strings + MOST_NEW_STRINGS:
+        return nlp
+    import spacy
+    from thinc.api import use_ops
+
+    # NumPy's BLAS is twice as fast as thinc's own. Layers keep the setting that they were made under.
+    with use_ops("numpy", use_blis=False):
+        try:
+            nlp = spacy.load(folder, exclude=_UNUSED if lemmas else _UNUSED + _FOR_LEMMAS)
+        except Exception as error:  # a damaged file fails in whichever library reads it
+            raise damaged(folder, error) from error
+    _loaded[folder, lemmas] = nlp, len(nlp.vocab.strings)
+    return nlp
+
+
+def probe_annotations(nlp: "Language") -> frozenset[str]:
+    """What the pipeline sets, found by trying it: components declare too little."""
+    return annotations_of([nlp("She reads the letters.")])
+
+
+def parse_texts(nlp: "Language", cuts: Sequence[Cut], *, lemmas: bool) -> list[Parse]:
+    """One parse for each text. No more than a batch of `Doc`s exists at a time."""
+    pieces = [(number, begin, cut.text[begin:end]) for number, cut in enumerate(cuts) for begin, end in cut.pieces]
+    parts: list[list[Parse]] = [[] for _ in cuts]
+    # With more threads the sums come out in another order, and the workers fight over the cores.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        for batch in _batches(pieces):
+            fed = [for_spacy(piece) for _, _, piece in batch]
+            parses = read_docs(list(nlp.pipe(fed, batch_size=len(fed))), lemmas=lemmas)
+            for (number, begin, piece), seen, parse in zip(batch, fed, parses, strict=True):
+                offsets = parse.table[:, BEGIN : END + 1]
+                offsets[:] = begin + (offsets if len(seen) == len(piece) else offsets_in(piece, offsets))
+                parts[number].append(parse)
+    return [_joined(parses) for parses in parts]
+
+
+def _batches(pieces: Iterable[tuple[int, int, str]]) -> Iterator[list[tuple[int, int, str]]]:
+    batch, size = [], 0
+    for piece in pieces:
+        batch.append(piece)
+        size += len(piece[2])
+        if size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _joined(parses: Sequence[Parse]) -> Parse:
+    names: list[str] = []
+    for parse in parses:
+        parse.table[:, LEMMA:] += len(names)
+        names += parse.names
+    return Parse(np.concatenate([np.empty((0, WIDTH), np.int32), *(parse.table for parse in parses)]), tuple(names))
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
