@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "read": "io.reader",
     "StylometryError": "errors",
+    "constituent_trees": "syntax.brackets",
 }
 __all__ = sorted(_HOMES)
 

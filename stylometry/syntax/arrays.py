@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from stylometry.errors import StylometryError
+from stylometry.syntax.trees import Trees
 from stylometry.text.tokens import decode
 
 _Derived = TypeVar("_Derived")
@@ -15,6 +16,7 @@ _Derived = TypeVar("_Derived")
 ANNOTATIONS = {
     "tags": "use a spaCy pipeline with a tagger",
     "parse": "use a spaCy pipeline with a dependency parser",
+    "trees": "use a spaCy pipeline with Penn Treebank tags and a dependency parser, or pass trees",
     "lemmas": "ask for lemmas in the recipe, or use a spaCy pipeline with a lemmatizer",
     "morphology": "ask for lemmas in the recipe, or use a spaCy pipeline that sets morphology",
 }
@@ -52,6 +54,7 @@ class Syntax:
     annotations: frozenset[str]  # those keys of `ANNOTATIONS` that every text has
     lemmas: Labels | None = None
     morphology: Labels | None = None
+    trees: Trees | None = None  # only where they came from outside; `projection.trees_of` gives them either way
     _derived: dict[Any, Any] = field(default_factory=dict, repr=False, init=False)
 
     @property
@@ -68,7 +71,8 @@ class Syntax:
 
     def require(self, annotation: str, reader: str) -> None:
         if annotation not in self.annotations:
-            raise StylometryError(f"{reader} needs {annotation}, which these texts lack: {ANNOTATIONS[annotation]}.")
+            remedy = ANNOTATIONS[annotation]
+            raise StylometryError(f"{reader} needs the annotation {annotation!r}, which these texts lack: {remedy}.")
 
     def once(self, derive: Callable[["Syntax"], _Derived]) -> _Derived:
         """`derive(self)`, worked out only once however many families and views ask."""

@@ -26,15 +26,16 @@ _SAME_LENGTH = str.maketrans("\u0130\u2018\u2019\u201c\u201d", "i''\"\"")
 
 
 def annotations_of(docs: Sequence["Doc"]) -> frozenset[str]:
-    """Which of "tags", "parse", "lemmas" and "morphology" the docs have. Blank docs lack nothing."""
+    """Which keys of `arrays.ANNOTATIONS` the docs have. Blank docs lack nothing."""
     worded = [doc for doc in docs if not all(token.is_space for token in doc)]
     # A short text may hold no word with any morphology, so for that one doc is proof enough.
-    return frozenset(
+    found = frozenset(
         name
         for name, attributes in _NEEDS.items()
         if not worded
         or (any if name == "morphology" else all)(any(map(doc.has_annotation, attributes)) for doc in worded)
     )
+    return found | {"trees"} if found >= {"tags", "parse"} else found
 
 
 def syntax_from_docs(docs: Sequence["Doc"]) -> Syntax:

@@ -57,7 +57,7 @@ class Parser:
 
     @property
     def annotations(self) -> frozenset[str]:
-        """Which of "tags", "parse", "lemmas" and "morphology" its parses have."""
+        """Which keys of `ANNOTATIONS` its parses have."""
         if self._annotations is None:
             if self.nlp is not None:
                 self._annotations = probe_annotations(self.nlp)

@@ -56,7 +56,8 @@ def parse_texts(nlp: "Language", cuts: Sequence[Cut], *, lemmas: bool) -> list[P
     with _thread_pools().limit(limits=1, user_api="blas"):
         for batch in _batches(pieces):
             fed = [for_spacy(piece) for _, _, piece in batch]
-            parses = read_docs(list(nlp.pipe(fed, batch_size=len(fed))), lemmas=lemmas)
+            # spaCy's parser works through a quarter of `batch_size` at a time.
+            parses = read_docs(list(nlp.pipe(fed, batch_size=4 * len(fed))), lemmas=lemmas)
             for (number, begin, piece), seen, parse in zip(batch, fed, parses, strict=True):
                 offsets = parse.table[:, BEGIN : END + 1]
                 offsets[:] = begin + (offsets if len(seen) == len(piece) else offsets_in(piece, offsets))

@@ -1,0 +1,127 @@
+"""Constituent trees, projected from the dependency parse by the rules in `spines`."""
+
+import numpy as np
+
+from stylometry.jit import kernel
+from stylometry.syntax.arrays import Syntax
+from stylometry.syntax.spines import BASE, CORE, LEVELS, Spines, spines_of
+from stylometry.syntax.trees import PHRASE, Trees
+
+_ROOT = PHRASE["ROOT"]
+
+
+def trees_of(syntax: Syntax) -> Trees:
+    """The trees that came with the parse, or else projected ones."""
+    syntax.require("trees", "A constituent tree")
+    return syntax.trees if syntax.trees is not None else syntax.once(_project)
+
+
+def _project(syntax: Syntax) -> Trees:
+    spines = spines_of(syntax)
+    # Rearranging only ever moves a token up, so by the old depths dependents still come before their heads.
+    deepest_first = np.argsort(-syntax.depths, kind="stable")
+    first, stop = _level_spans(spines.heads, spines.levels, spines.is_mark, deepest_first)
+    labels, begins, ends, ranks = np.concatenate(
+        [_spine_brackets(syntax, spines, first, stop), _shells(syntax, spines, stop), _asides(syntax)], axis=1
+    )
+    kept = ~spines.glued[begins] & ~spines.glued[ends]
+    labels, begins, ends, ranks = labels[kept], begins[kept], ends[kept], ranks[kept]
+    order = np.lexsort((ranks, begins * (len(syntax.tags) + 1) - ends))
+    nodes = _nest(labels[order], begins[order], ends[order], syntax.tags, syntax.sentence_starts)
+    node_labels, parents, depths, node_first, node_stop = np.ascontiguousarray(nodes.T)
+    return Trees(
+        labels=node_labels,
+        parents=parents,
+        depths=depths,
+        first=node_first,
+        stop=node_stop,
+        leaves=np.flatnonzero(node_labels < _ROOT),
+        tree_starts=np.append(np.flatnonzero(parents < 0), len(parents)),
+    )
+
+
+# Brackets are int64 [4, brackets]: label, first token, stop, and rank (of two with one span, the lower is outside).
+
+
+def _spine_brackets(syntax: Syntax, spines: Spines, first: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    tokens, levels = np.nonzero(spines.labels)
+    labels, begins, ends = spines.labels[tokens, levels], first[tokens, levels], stop[tokens, levels]
+    # The outermost phrase of a sentence takes in the marks at its edges.
+    top = np.flatnonzero((syntax.depths[tokens] == 0) & (np.diff(tokens, append=-1) != 0))
+    sentences = np.searchsorted(syntax.sentence_starts, tokens[top], side="right") - 1
+    alone = np.add.reduceat(syntax.depths == 0, syntax.sentence_starts[:-1], dtype=np.int64)[sentences] == 1
+    top, sentences = top[alone], sentences[alone]
+    begins[top], ends[top] = syntax.sentence_starts[sentences], syntax.sentence_starts[sentences + 1]
+    return np.array([labels, begins, ends, (syntax.depths[tokens] + 1) * LEVELS - levels], np.int64)
+
+
+def _shells(syntax: Syntax, spines: Spines, stop: np.ndarray) -> np.ndarray:
+    """The VP that each auxiliary opens: (VP has (VP been (VP seen)))."""
+    tokens = np.flatnonzero(spines.opens_shell)
+    heads = spines.heads[tokens]
+    ranks = (syntax.depths[heads] + 1) * LEVELS - CORE
+    return np.array([np.full(len(tokens), PHRASE["VP"]), tokens, stop[heads, BASE], ranks], np.int64)
+
+
+def _asides(syntax: Syntax) -> np.ndarray:
+    """A PRN round each innermost pair of round or square brackets inside a sentence."""
+    marks = np.where(syntax.end - syntax.begin == 1, syntax.lower[syntax.begin], 0)
+    opens, closes = (marks == ord("(")) | (marks == ord("[")), (marks == ord(")")) | (marks == ord("]"))
+    tokens = np.flatnonzero(opens | closes)
+    sentences = np.searchsorted(syntax.sentence_starts, tokens, side="right")
+    pairs = np.flatnonzero(opens[tokens[:-1]] & closes[tokens[1:]] & (sentences[:-1] == sentences[1:]))
+    begins, ends = tokens[pairs], tokens[pairs + 1] + 1
+    return np.array([np.full(len(pairs), PHRASE["PRN"]), begins, ends, np.zeros(len(pairs))], np.int64)
+
+
+@kernel
+def _level_spans(
+    heads: np.ndarray, levels: np.ndarray, is_mark: np.ndarray, deepest_first: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """int32 [tokens, LEVELS], twice: the tokens that each level of each spine covers, lower levels included."""
+    first, stop = np.empty((len(heads), LEVELS), np.int32), np.empty((len(heads), LEVELS), np.int32)
+    for token in range(len(heads)):
+        for level in range(LEVELS):
+            first[token, level], stop[token, level] = token, token + 1
+    for token in deepest_first:
+        begin, end = first[token, LEVELS - 1], stop[token, LEVELS - 1]
+        head = heads[token]
+        if head != token and not (is_mark[token] and end - begin == 1):
+            for level in range(levels[token], LEVELS):
+                first[head, level] = min(first[head, level], begin)
+                stop[head, level] = max(stop[head, level], end)
+    return first, stop
+
+
+@kernel
+def _nest(
+    labels: np.ndarray, begins: np.ndarray, ends: np.ndarray, tags: np.ndarray, sentence_starts: np.ndarray
+) -> np.ndarray:
+    """int32 [nodes, 5]: label, parent, depth, first and stop, from brackets in the order in which they open.
+
+    A bracket that would cross an earlier one is cut short where that one closes.
+    """
+    nodes = np.empty((len(labels) + len(tags) + len(sentence_starts) - 1, 5), np.int32)
+    count = bracket = 0
+    for sentence in range(len(sentence_starts) - 1):
+        begin, end = sentence_starts[sentence], sentence_starts[sentence + 1]
+        parent = count
+        _put(nodes, count, _ROOT, -1, begin, end)
+        count += 1
+        for token in range(begin, end):
+            while nodes[parent, 4] <= token:
+                parent = nodes[parent, 1]
+            while bracket < len(labels) and begins[bracket] == token:
+                _put(nodes, count, labels[bracket], parent, token, min(ends[bracket], nodes[parent, 4]))
+                parent = count
+                count += 1
+                bracket += 1
+            _put(nodes, count, np.int64(tags[token]), parent, token, token + 1)
+            count += 1
+    return nodes
+
+
+@kernel
+def _put(nodes: np.ndarray, node: int, label: int, parent: int, first: int, stop: int) -> None:
+    nodes[node, 0], nodes[node, 1], nodes[node, 3], nodes[node, 4] = label, parent, first, stop
+    nodes[node, 2] = nodes[parent, 2] + 1 if parent >= 0 else 0
