@@ -72,12 +72,14 @@ def _assemble(
     token_starts = kept_before[starts_of(sizes)]
     sentence_starts = np.union1d(kept_before[np.flatnonzero(table[:, column.OPENS_SENTENCE])], token_starts)
     heads = _heads_without_spaces(table[:, column.HEAD_STEP], kept, kept_before, sentence_starts)
-    depths = _depths(heads)
     owners = np.repeat(np.arange(len(parses)), sizes)[kept]
     table = table[kept]
     source_begin, source_end = table[:, column.BEGIN].copy(), table[:, column.END].copy()
     shift = char_starts[owners].astype(np.int32)
     begin, end = source_begin + shift, source_end + shift
+    _depths(heads)  # breaks cycles, so that every sentence has a root
+    sentence_starts = _join_notes(heads, sentence_starts, token_starts, chars, begin)
+    depths = _depths(heads)
     hashes = _hash_words(lower, begin, end)
     tags, relations = table[:, column.FINE_TAG].astype(np.uint8), table[:, column.ROLE].astype(np.uint8)
     relations[relations == RELATION["ROOT"]] = RELATION["dep"]
@@ -122,6 +124,24 @@ def _heads_without_spaces(
     lengths = np.diff(sentence_starts)
     inside = (heads >= np.repeat(sentence_starts[:-1], lengths)) & (heads < np.repeat(sentence_starts[1:], lengths))
     return np.where(inside, heads, np.arange(len(heads))).astype(np.int32)
+
+
+def _join_notes(
+    heads: np.ndarray, sentence_starts: np.ndarray, token_starts: np.ndarray, chars: np.ndarray, begin: np.ndarray
+) -> np.ndarray:
+    """Hang each "sentence" without a word, such as the note mark "[12]", on the one before it in its paragraph.
+
+    Changes `heads`, and gives the new starts of sentences.
+    """
+    initials, starts = chars[begin], sentence_starts[:-1]
+    distinct, positions = np.unique(initials, return_inverse=True)
+    lettered = np.array([chr(code).isalpha() for code in distinct.tolist()], np.bool_)[positions]
+    joins = np.diff(starts_of(lettered)[sentence_starts]) == 0
+    joins &= ~np.isin(starts, token_starts) & (chars[begin[starts] - 1] != ord("\n"))
+    roots = np.flatnonzero(heads == np.arange(len(heads)))
+    joining = joins[np.searchsorted(starts, roots, side="right") - 1]
+    heads[roots] = np.where(joining, np.maximum.accumulate(np.where(joining, -1, roots)), roots)
+    return np.append(starts[~joins], len(heads))
 
 
 @kernel

@@ -6,6 +6,7 @@ from stylometry.jit import kernel
 from stylometry.syntax.arrays import Syntax
 from stylometry.syntax.spines import BASE, CORE, LEVELS, Spines, spines_of
 from stylometry.syntax.trees import PHRASE, Trees
+from stylometry.text.hashing import starts_of
 
 _ROOT = PHRASE["ROOT"]
 
@@ -21,13 +22,10 @@ def _project(syntax: Syntax) -> Trees:
     # Rearranging only ever moves a token up, so by the old depths dependents still come before their heads.
     deepest_first = np.argsort(-syntax.depths, kind="stable")
     first, stop = _level_spans(spines.heads, spines.levels, spines.is_mark, deepest_first)
-    labels, begins, ends, ranks = np.concatenate(
-        [_spine_brackets(syntax, spines, first, stop), _shells(syntax, spines, stop), _asides(syntax)], axis=1
-    )
-    kept = ~spines.glued[begins] & ~spines.glued[ends]
-    labels, begins, ends, ranks = labels[kept], begins[kept], ends[kept], ranks[kept]
-    order = np.lexsort((ranks, begins * (len(syntax.tags) + 1) - ends))
-    nodes = _nest(labels[order], begins[order], ends[order], syntax.tags, syntax.sentence_starts)
+    asides = _asides(syntax)
+    brackets = np.hstack([_spine_brackets(syntax, spines, first, stop), _shells(syntax, spines, stop), asides])
+    labels, begins, ends = _tidied(brackets, asides, spines)
+    nodes = _nest(labels, begins, ends, syntax.tags, syntax.sentence_starts)
     node_labels, parents, depths, node_first, node_stop = np.ascontiguousarray(nodes.T)
     return Trees(
         labels=node_labels,
@@ -49,7 +47,7 @@ def _spine_brackets(syntax: Syntax, spines: Spines, first: np.ndarray, stop: np.
     # The outermost phrase of a sentence takes in the marks at its edges.
     top = np.flatnonzero((syntax.depths[tokens] == 0) & (np.diff(tokens, append=-1) != 0))
     sentences = np.searchsorted(syntax.sentence_starts, tokens[top], side="right") - 1
-    alone = np.add.reduceat(syntax.depths == 0, syntax.sentence_starts[:-1], dtype=np.int64)[sentences] == 1
+    alone = np.diff(starts_of(syntax.depths == 0)[syntax.sentence_starts])[sentences] == 1
     top, sentences = top[alone], sentences[alone]
     begins[top], ends[top] = syntax.sentence_starts[sentences], syntax.sentence_starts[sentences + 1]
     return np.array([labels, begins, ends, (syntax.depths[tokens] + 1) * LEVELS - levels], np.int64)
@@ -72,6 +70,24 @@ def _asides(syntax: Syntax) -> np.ndarray:
     pairs = np.flatnonzero(opens[tokens[:-1]] & closes[tokens[1:]] & (sentences[:-1] == sentences[1:]))
     begins, ends = tokens[pairs], tokens[pairs + 1] + 1
     return np.array([np.full(len(pairs), PHRASE["PRN"]), begins, ends, np.zeros(len(pairs))], np.int64)
+
+
+def _tidied(brackets: np.ndarray, asides: np.ndarray, spines: Spines) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Labels, first tokens and stops of the brackets worth keeping, in the order in which they open."""
+    labels, begins, ends, ranks = brackets[:, ~spines.glued[brackets[1]] & ~spines.glued[brackets[2]]]
+    gaps = len(spines.glued)
+    # A phrase that holds the opening of an aside and its last word holds the closing mark too.
+    opened_at = np.full(gaps, -1)
+    opened_at[asides[2] - 1] = asides[1]
+    ends = ends + (begins <= opened_at[ends])
+    order = np.lexsort((ranks, begins * gaps - ends))
+    labels, begins, ends = labels[order], begins[order], ends[order]
+    # Of two nested phrases with the same label and the same words, one will do.
+    words_before = starts_of(~spines.is_mark)
+    kept = np.ones(len(labels), np.bool_)
+    kept[1:] = (np.diff(labels) != 0) | (np.diff(words_before[begins]) != 0) | (np.diff(words_before[ends]) != 0)
+    kept[1:] |= begins[1:] >= ends[:-1]
+    return labels[kept], begins[kept], ends[kept]
 
 
 @kernel

@@ -60,6 +60,7 @@ class _Words:
         self.is_mark &= self.own != self.heads
         self.glued = np.zeros(len(self.own) + 1, np.bool_)
         touching = syntax.begin[1:] == syntax.end[:-1]
+        touching[syntax.sentence_starts[1:-1] - 1] = False
         hyphen = (syntax.lower[syntax.begin] == ord("-")) & (syntax.end - syntax.begin == 1)
         inner = np.flatnonzero(hyphen[1:-1] & touching[:-1] & touching[1:]) + 1
         self.glued[inner] = self.glued[inner + 1] = True
@@ -83,6 +84,12 @@ class _Words:
     def under(self, heads: np.ndarray) -> np.ndarray:
         """Whether a token's head is among `heads`."""
         return heads[self.heads]
+
+    def first(self, dependents: np.ndarray) -> np.ndarray:
+        """The position of the first of `dependents` that a token heads, or the number of tokens."""
+        found = np.full(len(self.own), len(self.own))
+        np.minimum.at(found, self.heads[dependents], self.own[dependents])
+        return found
 
     def last(self, dependents: np.ndarray) -> np.ndarray:
         """The position of the last of `dependents` that a token heads, or -1."""
@@ -135,7 +142,8 @@ def _clauses(
     subject = words.role(_SUBJECTS)
     has_subject, has_auxiliary = words.has(subject), words.has(auxiliary)
     finite = words.tag(_FINITE) | words.has(auxiliary & words.tag(_FINITE))
-    inverted = auxiliary & (words.own < words.last(subject & left)[words.heads])
+    before_subject = words.own < words.last(subject & left)[words.heads]
+    inverted = auxiliary & before_subject
     subject_follows = words.has(subject & right) & ~words.has(subject & left)
     question = root & (words.has(inverted) | (subject_follows & ~words.has(words.role("ccomp") & left)))
     opener = left & (words.role("mark") | (asks & ~words.role("advcl ccomp csubj")))
@@ -152,7 +160,11 @@ def _clauses(
     levels[own_auxiliary] = EXTENDED
     levels[words.role("cc") & right] = JOINED  # it lies between conjuncts, so the phrase of both takes it in
     levels[own_clause] = JOINED
+    # What stands before the first of two joined clauses is taken to introduce both.
+    fronted = words.role("prep advcl advmod npadvmod") & before_subject
+    levels[fronted & words.under(words.has(own_clause))] = JOINED
     levels[opener] = INTRODUCED
+    levels[words.role("dep") & (words.own > words.first(words.tag(".") & right)[words.heads])] = CLAUSE  # note marks
 
     in_row = words.conjunct & ~own_clause & words.under(verb)
     whole = verb & ~in_row
@@ -160,6 +172,9 @@ def _clauses(
     clause = whole & ~reduced
     subordinate = finite & (words.role("relcl acl pcomp csubj csubjpass") | (words.role("ccomp") & right))
     _set(labels, CORE, verb & ~(question & subject_follows), "VP")
+    verbless = verb & ~has_auxiliary & words.role("ccomp advcl pcomp")  # found (S (NP it) (ADJP easy))
+    _set(labels, CORE, verbless & words.tag("JJ JJR"), "ADJP")
+    _set(labels, CORE, verbless & words.tag("NN NNS NNP NNPS"), "NP")
     _set(labels, BASE, verb & words.has(shares_auxiliary), "VP")
     _set(labels, EXTENDED, verb & words.has(own_auxiliary), "VP")
     _set(labels, CLAUSE, clause, "S")
@@ -193,7 +208,8 @@ def _phrases(words: _Words, word: np.ndarray, verb: np.ndarray, asks: np.ndarray
     follows = right & counted & ~joins & ~words.role("case nummod")
     extended = noun & words.has(follows)
     # Single words in a row get no brackets of their own: (NP the cats and dogs).
-    flat = joined & ~words.has(words.conjunct & (modified | verb | preposition)) & ~extended & ~preposition
+    flat = joined & ~words.has(words.conjunct & (modified | verb | preposition)) & ~preposition
+    flat &= ~extended | (words.first(follows) > words.last(words.conjunct))
     in_flat_row = words.conjunct & words.under(flat & ~verb)
 
     levels = np.full(len(word), BASE)
@@ -210,7 +226,7 @@ def _phrases(words: _Words, word: np.ndarray, verb: np.ndarray, asks: np.ndarray
         (preposition, "PP", "WHPP"),
     ):
         _set(labels, BASE, members, label)
-        _set(labels, BASE, members & asks, wh_label)
+        _set(labels, BASE, members & asks & (modified | ~noun), wh_label)  # a lone "which" is an NP, as in GUM
         _set(labels, JOINED, members & joined & ~flat, label)
     _set(labels, CORE, word & quantity, "QP")
     _set(labels, EXTENDED, extended, "NP")

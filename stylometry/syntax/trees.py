@@ -26,7 +26,7 @@ PHRASES: Mapping[str, str] = {
     "PRT": "verb particles",
     "PRN": "asides in brackets",
     "INTJ": "interjections",
-    "WHNP": "noun phrases with 'which', 'who' or 'what'",
+    "WHNP": "noun phrases such as 'which book' and 'whose idea'",
     "WHADVP": "adverb phrases with 'when', 'where', 'how' or 'why'",
     "WHADJP": "adjective phrases with 'how'",
     "WHPP": "phrases such as 'in which'",
