@@ -29,8 +29,13 @@ def document_record(text: str, name: str, relative: str) -> Record:
     return Record(relative, text, {"id": relative, "text": text}, name)
 
 
-def row_records(rows: Iterable[Row], name: str, relative: str, options: ReadOptions) -> Iterator[Record]:
-    """One record a row. A row with no id gets the file's path and its own number, counted from 1."""
+def row_records(
+    rows: Iterable[Row], name: str, relative: str, options: ReadOptions, has_blanks: bool
+) -> Iterator[Record]:
+    """One record a row. A row with no id gets the file's path and its own number, counted from 1.
+
+    `has_blanks` is for formats that have no null, where an empty cell is how an id is left out.
+    """
     rows = _ending_in_fault(rows)
     sample = _sample(rows, options)
     if sample and all(isinstance(row, str) for _, row in sample) and not options.text_field:
@@ -47,7 +52,7 @@ def row_records(rows: Iterable[Row], name: str, relative: str, options: ReadOpti
         id = fields.get(id_field)
         if id is None:
             id = look_up(fields, id_field)
-        if id is MISSING or id is None or id == "":
+        if id is MISSING or id is None or id != id or (has_blanks and id == ""):
             id = f"{relative}:{number}" if where or number > 1 else relative
         try:
             if fields is not row:

@@ -10,7 +10,7 @@ from stylometry.errors import StylometryError
 from stylometry.io.faults import Fault
 from stylometry.io.fields import bad_record
 from stylometry.io.jsonvalues import loads
-from stylometry.io.paths import PathLike
+from stylometry.io.paths import PathLike, plain_path
 from stylometry.io.reader import read_source
 from stylometry.io.records import MISSING, ReadOptions, Record, fold
 from stylometry.io.safe import listing, printable
@@ -61,7 +61,8 @@ def read_labelled(
 
     A record that cannot be read or has no label is left out, and goes to `on_bad` or else into a warning.
     """
-    found = [(source, record) for source in find_sources(inputs) for record in read_source(source, options)]
+    names = [plain_path(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+    found = [(source, record) for source in find_sources(names) for record in read_source(source, options)]
     good = [record for _, record in found if record.error is None]
     if found and not good:
         raise StylometryError(f"no record could be read; the first: {found[0][1].error}")
@@ -69,7 +70,7 @@ def read_labelled(
         raise StylometryError("the input holds no records; check the files")
     _require_field(good, group_field, "--group-field")
     _require_field(good, label_field, "--label-field")
-    folder_labels = {} if label_field else _folder_labels(found)
+    folder_labels = {} if label_field else _folder_labels(found, names)
     if not folder_labels:
         _require_field(good, label_field or "label", "--label-field, or keep each class in a folder of its own")
     examples = []
@@ -134,7 +135,7 @@ def _spans(value: Any, length: int) -> tuple[tuple[int, int], ...] | None:
     raise Fault("bad_label", "'machine_spans' is not a list of [start, end] offsets within the text; mend it")
 
 
-def _folder_labels(found: list[tuple[Source, Record]]) -> dict[int, str]:
+def _folder_labels(found: list[tuple[Source, Record]], inputs: list[str]) -> dict[int, str]:
     """The class of each record in a file without labels, by its index; empty if the folders are no classes."""
     labelled = {source.path for source, record in found if record.get("label", MISSING) is not MISSING}
     paths = {
@@ -147,10 +148,15 @@ def _folder_labels(found: list[tuple[Source, Record]]) -> dict[int, str]:
     depth = len(os.path.commonprefix([parts[:-1] for parts in paths.values()]))
     # Folders or files called human and machine settle it, at whatever depth: `2024/human/a.txt`, `machine.jsonl`.
     named = {index: _named_class(parts[max(depth - 1, 0) :]) for index, parts in paths.items()}
-    if all(named.values()):
+    if len(inputs) > 1 and all(map(os.path.isdir, inputs)):
+        roots = [path_parts(os.path.abspath(name)) for name in inputs]
+        labels = {index: root[-1] for index, parts in paths.items() for root in roots if parts[: len(root)] == root}
+    else:
+        labels = {index: parts[depth] for index, parts in paths.items() if len(parts) > depth + 1}
+    has_classes = len(set(labels.values())) > 1 and not labelled
+    if all(named.values()) and (len(set(named.values())) > 1 or not has_classes):
         return {index: name for index, name in named.items() if name}
-    labels = {index: parts[depth] for index, parts in paths.items() if len(parts) > depth + 1}
-    return labels if len(set(labels.values())) > 1 and not labelled else {}
+    return labels if has_classes else {}
 
 
 def _own_path(source: Source, record: Record) -> list[str]:

@@ -1,6 +1,7 @@
 """The one reader behind every command: from a file in any format to records."""
 
 import io
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -15,11 +16,14 @@ from stylometry.io.compression import unpack
 from stylometry.io.decoding import as_utf8
 from stylometry.io.faults import Fault, FieldFault, as_fault
 from stylometry.io.fields import bad_record, document_record, row_records
+from stylometry.io.formats.delimited import is_table
 from stylometry.io.paths import PathLike, filesystem, is_url
 from stylometry.io.records import ReadOptions, Record
 from stylometry.io.safe import printable
 from stylometry.io.sources import STDIN, Source, find_sources
 from stylometry.io.streams import Stream, chunks_of
+
+log = logging.getLogger("stylometry")
 
 _MAX_COMPRESSIONS = 2  # a download is sometimes packed a second time; a file that unpacks to itself never ends
 
@@ -78,8 +82,8 @@ def _records(stream: Stream, relative: str, options: ReadOptions, in_archive: bo
 
     with stream.seekable() as file:
         stream = Stream([], stream.name, file)
-        if kind := office.kind_of(file, kinds.by_name(relative)):
-            yield from _read_as(kind, stream, relative, options)
+        if office_kind := office.kind_of(file, kinds.by_name(relative)):
+            yield from _read_as(office_kind, stream, relative, options)
             return
         if in_archive:
             raise Fault("unsupported_format", "an archive inside an archive; unpack the outer one first")
@@ -105,18 +109,23 @@ def _identify(stream: Stream, relative: str, options: ReadOptions) -> tuple[str,
         return kind or ("zip" if promised in kinds.ZIPPED else str(promised)), stream
     stream = as_utf8(stream, options.encoding)
     kind = kinds.by_content(stream.head, promised)
-    if kind is None:
-        from stylometry.io.formats.delimited import is_table
-
-        kind = "delimited" if is_table(stream.head, options) else "text"
-    return kind, stream
+    if kind in (None, "text"):
+        kind = "delimited" if is_table(stream.head, options, is_nameless=kind is None) else "text"
+    return str(kind), stream
 
 
 def _read_as(kind: str, stream: Stream, relative: str, options: ReadOptions) -> Iterator[Record]:
     module = import_module(f"stylometry.io.formats.{'json' if kind == 'jsonl' else kind}")
     if hasattr(module, "read_text"):
-        return iter([document_record(module.read_text(stream), stream.name, relative)])
-    return row_records(module.read_rows(stream, options), stream.name, relative, options)
+        yield document_record(module.read_text(stream), stream.name, relative)
+        return
+    rows = module.read_rows(stream, options)
+    records = row_records(rows, stream.name, relative, options, has_blanks=kind in ("delimited", "xlsx"))
+    if first := next(records, None):
+        yield first
+        yield from records
+    else:
+        log.warning("%s holds no records", printable(stream.name))
 
 
 class _Interruption(BaseException):

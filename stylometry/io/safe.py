@@ -7,8 +7,8 @@ from collections.abc import Iterable
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
-_NAMES_LISTED = 20
-_NAME_WIDTH = 60
+_NAMES_LISTED = 100
+_NAME_END = 80
 
 
 def printable(text: object) -> str:
@@ -17,10 +17,11 @@ def printable(text: object) -> str:
 
 
 def listing(names: Iterable[object]) -> str:
-    """Names for a one-line message."""
-    every = [printable(str(name)[:_NAME_WIDTH]) for name in names]
+    """Names for a one-line message. A long one is cut in the middle, since a path is told by its end."""
+    every = list(map(str, names))
+    shown = [name if len(name) <= 2 * _NAME_END else f"{name[:_NAME_END]}...{name[-_NAME_END:]}" for name in every]
     more = f" and {len(every) - _NAMES_LISTED:,} more" if len(every) > _NAMES_LISTED else ""
-    return ", ".join(every[:_NAMES_LISTED]) + more
+    return printable(", ".join(shown[:_NAMES_LISTED])) + more
 
 
 def guard_formula(cell: str) -> str:

@@ -1,7 +1,8 @@
 """CSV and TSV. The separator is the one under which some row names the text column."""
 
 import csv
-from collections import deque
+import re
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +18,10 @@ from stylometry.io.streams import Overlong, Stream
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_LINES = 200
+_LEAST_FIT = 0.5
+_LONGEST_HEADER = 2000  # characters
+_COLUMN_NAME = re.compile(r"\S+( \S+)?(?<![.!?])")  # a clause between commas is longer, or ends a sentence
+_TIGHT_SEPARATOR = re.compile(r"[,;\t]\S")
 _SPOILED = "\udcff"  # stands for bytes that the encoding does not have
 
 
@@ -48,19 +53,40 @@ def read_rows(stream: Stream, options: ReadOptions) -> Iterator[Row]:
     elif failure:
         raise failure
     elif any(line.strip(_SEPARATORS + " \r\n") for line in sample):
-        # The separator that cuts the top of the file most finely is the likeliest.
         tables = [[cells for cells, _ in _sample_rows(sample, separator)] for separator in _SEPARATORS]
-        rows = max(tables, key=lambda rows: min((len(cells) for cells in rows if filled(cells)), default=0))
-        raise no_header(rows, options)
+        raise no_header(max(tables, key=_evenness), options)
 
 
-def is_table(head: bytes, options: ReadOptions) -> bool:
-    """Whether text that came with no telling name, as on standard input, is a table and not an essay."""
+def _evenness(rows: list[list[str]]) -> int:
+    """How many rows share one width above 1. The true separator makes the most."""
+    return max(Counter(len(cells) for cells in rows if len(cells) > 1).values(), default=0)
+
+
+def is_table(head: bytes, options: ReadOptions, is_nameless: bool) -> bool:
+    """Whether text is a table and not an essay. Excel saves tables as `.txt`, and standard input has no name."""
     lines = [line.decode("utf-8", "replace") for line in head.splitlines(keepends=True)[:_SAMPLE_LINES]]
+    if len(lines) < 2:
+        return False
+    if is_nameless and _starts_as_table(lines):
+        return True  # even with no text column, so that the user is asked for it
+    if not is_nameless and (len(lines[0]) > _LONGEST_HEADER or not _TIGHT_SEPARATOR.search(lines[0])):
+        return False  # nearly every essay leaves here, and costs no more
     layout = _find_layout(lines, options)
-    if layout is None or options.text_field:
-        return layout is not None
-    return len(filled(layout.header)) > 1 and layout.fit >= 0.5
+    if layout is None or layout.separator == "|":  # a table within Markdown is part of the text
+        return False
+    if options.text_field and is_nameless:
+        return True
+    names = filled(layout.header)
+    is_plain = len(names) > 1 and all(map(_COLUMN_NAME.fullmatch, names)) and layout.fit >= _LEAST_FIT
+    return is_plain and (is_nameless or (layout.header_lines == 1 and not layout.spaced))
+
+
+def _starts_as_table(lines: list[str]) -> bool:
+    for separator in _SEPARATORS.replace("|", ""):
+        header, *rows = [cells for cells, _ in _sample_rows(lines, separator)] or [[]]
+        if len(header) > 1 and all(map(str.isidentifier, header)) and f"{separator} " not in lines[0]:
+            return bool(rows) and sum(len(cells) == len(header) for cells in rows) >= _LEAST_FIT * len(rows)
+    return False
 
 
 def _raising(error: Exception | None) -> Iterator[str]:
@@ -89,8 +115,14 @@ def _find_layout(lines: list[str], options: ReadOptions) -> _Layout | None:
             header, end = rows[index]
             widths = [len(cells) for cells, _ in rows[index + 1 :] if filled(cells)]
             fit = widths.count(len(header)) / max(len(widths), 1)
-            layouts.append(_Layout(separator, header, end, fit, spaced=f"{separator} " in lines[end - 1]))
+            layouts.append(_Layout(separator, header, end, fit, _is_spaced(lines[end - 1 :], separator)))
     return max(layouts, key=lambda layout: (len(layout.header), layout.fit), default=None)
+
+
+def _is_spaced(lines: list[str], separator: str) -> bool:
+    """Whether the header and the first row have a space after every separator."""
+    rows = islice(filter(filled, csv.reader(lines, delimiter=separator)), 2)
+    return all(len(cells) > 1 and all(cell[:1] in ("", " ") for cell in cells[1:]) for cells in rows)
 
 
 def _sample_rows(lines: list[str], separator: str) -> list[tuple[list[str], int]]:

@@ -40,7 +40,7 @@ def _is_one_a_line(stream: Stream) -> bool:
         return kinds.by_name(stream.name) != "json" and not _ARRAY_OF_RECORDS.match(head)
     if first.startswith(b"{") and others and not first.endswith(b"}"):
         # Either an object over several lines, or a broken first line with whole records after it.
-        return others[0].startswith(b"{") and not first.endswith((b"[", b":"))
+        return not first.endswith((b"[", b":")) and (others[0].startswith(b"{") or not first.endswith((b"{", b",")))
     return True
 
 

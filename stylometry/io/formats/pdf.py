@@ -32,7 +32,8 @@ def read_text(stream: Stream) -> str:
         data = file.read()
     with _PDFIUM:
         pages, scanned = _pages(data)
-    text = prose(without_margins(pages)).translate(_SYMBOL_BULLETS)
+    body = without_margins(pages)
+    text = prose(body if any(body) or scanned else pages).translate(_SYMBOL_BULLETS)
     readable, unmapped = _UNMAPPED.subn("", text)
     if not readable.strip() or unmapped > _UNMAPPED_SHARE * len(text):
         raise Fault("no_text_layer", "this PDF has no text layer that can be read; run it through OCR first")

@@ -1,7 +1,7 @@
 """Telling a PDF's running headers, footers and page numbers from its body."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median, mode
@@ -12,6 +12,7 @@ _OUTER_MARGIN = 0.075  # body text starts further in, even with narrow margins
 _APART = 1.4  # line pitches between a header and the body
 _LARGER = 1.15  # a title's type, against the body's
 _SAME_HEIGHT = 3.0  # points
+_FEW_PAGES = 6  # in a longer document, two lines alike may be chance
 _LONGEST_HEADER = 150  # characters
 _NUMBER = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(
@@ -43,42 +44,41 @@ def without_margins(pages: list[list[Line]]) -> list[list[Line]]:
     if not any(pages):
         return pages
     pitch, size = line_pitch(pages), median(line.size for page in pages for line in page)
-    edges = [_edges(page) for page in pages]
-    heights: defaultdict[str, Counter[int]] = defaultdict(Counter)
-    for top, bottom in edges:
-        for line in {*top, *bottom}:
-            heights[_pattern(line)][round(line.down / _SAME_HEIGHT)] += 1
-    everywhere = Counter(_pattern(line) for page in pages for line in page)
-
-    def is_running(line: Line) -> bool:
-        """It stands at one height on several pages, and is no refrain that the body has elsewhere too."""
-        level, pattern = round(line.down / _SAME_HEIGHT), _pattern(line)
-        repeats = sum(heights[pattern][level + step] for step in (-1, 0, 1))
-        return repeats >= (2 if len(pages) <= 6 else 3) and 2 * repeats > everywhere[pattern]
-
+    running = _running_lines(pages)
     kept = []
-    for number, (page, sides) in enumerate(zip(pages, edges, strict=True), 1):
-        dropped = set()
-        for side in sides:
-            for line in side:
-                others = [abs(other.down - line.down) for other in page if other not in dropped]
-                gap = min((distance for distance in others if distance > _SAME_HEIGHT), default=0)
-                is_alone = line.size < _LARGER * size and _is_lone_header(line, number, gap > _APART * pitch)
-                if not (is_alone or is_running(line) or _is_page_number(line, number, gap > _APART * pitch)):
-                    break
-                dropped.add(line)
+    for number, page in enumerate(pages, 1):
+        ordered = sorted(page, key=lambda line: line.down)
+        dropped = {line for side in (ordered, ordered[::-1]) for line in _margin(side, number, running, pitch, size)}
         kept.append([line for line in page if line not in dropped])
     return kept
 
 
-def _edges(page: list[Line]) -> tuple[list[Line], list[Line]]:
-    """The lines in the top margin and those in the bottom one, each from the outside in."""
-    ordered = sorted(page, key=lambda line: line.down)
-    top, bottom = (
-        [line for line in side[:_EDGE_LINES] if line.from_edge < _MARGIN and len(line.text) <= _LONGEST_HEADER]
-        for side in (ordered, ordered[::-1])
-    )
-    return top, bottom
+def _running_lines(pages: list[list[Line]]) -> set[Line]:
+    """Those that stand at one height on several pages, and are no refrain that the body has elsewhere too."""
+    lines = [(line, _pattern(line), round(line.down / _SAME_HEIGHT)) for page in pages for line in page]
+    everywhere = Counter(pattern for _, pattern, _ in lines)
+    at_height = Counter((pattern, level) for _, pattern, level in lines)
+    fewest = 2 if len(pages) <= _FEW_PAGES else 3
+    return {
+        line
+        for line, pattern, level in lines
+        if sum(at_height[pattern, level + step] for step in (-1, 0, 1)) >= max(fewest, everywhere[pattern] // 2 + 1)
+    }
+
+
+def _margin(side: list[Line], number: int, running: set[Line], pitch: float, size: float) -> list[Line]:
+    """The header or footer among a page's lines, which are given from that edge inwards."""
+    is_repeated_body = len(side) > _EDGE_LINES and running.issuperset(side[: _EDGE_LINES + 1])
+    for index, line in enumerate(side[:_EDGE_LINES]):
+        gaps = (abs(other.down - line.down) for other in side[index + 1 :])
+        is_apart = next((gap for gap in gaps if gap > _SAME_HEIGHT), 0) > _APART * pitch
+        in_margin = line.from_edge < _MARGIN
+        is_running = line in running and (is_apart or (in_margin and not is_repeated_body))
+        if len(line.text) > _LONGEST_HEADER or (index and not in_margin):
+            return side[:index]
+        if not (is_running or _is_page_number(line, number, is_apart) or _is_lone_header(line, number, is_apart, size)):
+            return side[:index]
+    return side[:_EDGE_LINES]
 
 
 def _pattern(line: Line) -> str:
@@ -91,8 +91,8 @@ def _is_page_number(line: Line, number: int, is_apart: bool) -> bool:
     return is_apart or str(number) in _NUMBER.findall(line.text) or line.from_edge < _OUTER_MARGIN
 
 
-def _is_lone_header(line: Line, number: int, is_apart: bool) -> bool:
+def _is_lone_header(line: Line, number: int, is_apart: bool, body_size: float) -> bool:
     """With no other page to compare, as in an essay of one page, only its place gives a header away."""
     if line.from_edge >= _OUTER_MARGIN or SENTENCE_END.search(line.text) or line.text[0].islower():
         return False
-    return line.text.endswith(f" {number}") or is_apart
+    return line.text.endswith(f" {number}") or (is_apart and line.size < _LARGER * body_size)

@@ -21,6 +21,8 @@ _HYPHENS = ("-", "\u2010")
 _COMPOUND_STARTS = {"well", "self", "non", "half", "ill", "long", "short", "high", "low", "so", "full", "cross"}
 _COMPOUND_STARTS |= {"twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"}
 _COMPOUND_ENDS = {"based", "known", "term", "related", "driven", "made", "free", "old", "year", "scale", "level"}
+_PREFIXES = {"over", "under", "inter", "counter", "out", "with", "there", "where", "some", "every", "any", "through"}
+_PARTICIPLE = re.compile(r".{4,}(ed|ing)")  # as in "patient-centered" and "problem-solving"
 _SHORTEST_PART = 3  # "in" and "to" are both words, and yet "into" is one
 
 
@@ -100,4 +102,6 @@ def _keeps_hyphen(text: str, after: str, words: set[str]) -> bool:
         return True
     if "-" in left or "-" in right or len(left) == 1 or left in _COMPOUND_STARTS or right in _COMPOUND_ENDS:
         return True
-    return all(part in words and len(part) >= _SHORTEST_PART for part in (left, right))
+    if _PARTICIPLE.fullmatch(right) and (left.endswith("ly") or (left in words and left not in _PREFIXES)):
+        return len(left) > _SHORTEST_PART
+    return left not in _PREFIXES and all(part in words and len(part) >= _SHORTEST_PART for part in (left, right))

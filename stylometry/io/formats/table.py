@@ -84,6 +84,10 @@ def table_rows(header: Cells, body: Iterable[tuple[str, Cells | Fault]], options
             )
             yield where, Fault("broken_record", problem, row)
             continue
+        if options.need_text and texts and not any(name in row for name in texts):
+            problem = f"the row ends before its text, with {len(cells)} of {len(names)} cells; mend or remove it"
+            yield where, Fault("broken_record", problem, row)
+            continue
         for name in unnamed:
             if row.get(name) in (None, ""):
                 row.pop(name, None)

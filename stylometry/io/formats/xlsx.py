@@ -25,8 +25,7 @@ _ZERO_PADDED = re.compile(r"00+")
 
 def read_rows(stream: Stream, options: ReadOptions) -> Iterator[Row]:
     with open_parts(stream) as archive:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and extensions, which do not matter here
+        with _no_warnings():
             book = openpyxl.load_workbook(archive.fp, read_only=True, data_only=True, keep_links=False)
         skipped, tops, found = [], [], False
         for sheet in book.worksheets:
@@ -50,10 +49,19 @@ def read_rows(stream: Stream, options: ReadOptions) -> Iterator[Row]:
 
 def _rows(sheet: Any, prefix: str) -> Iterator[tuple[str, list[Any]]]:
     sheet.reset_dimensions()  # some programs declare too few rows, and the rest would be lost
-    for number, row in enumerate(islice(sheet.iter_rows(), _LAST_ROW), 1):
-        cells = [_value(cell) for cell in row]
-        if filled(cells):
+    rows = enumerate(islice(sheet.iter_rows(), _LAST_ROW), 1)
+    while True:
+        with _no_warnings():
+            number, row = next(rows, (0, ()))
+        if not number:
+            return
+        if filled(cells := [_value(cell) for cell in row]):
             yield f"{prefix}row {number}", cells
+
+
+def _no_warnings() -> warnings.catch_warnings:
+    """openpyxl warns of styles and extensions, which do not matter here."""
+    return warnings.catch_warnings(action="ignore")
 
 
 def _value(cell: Any) -> Any:

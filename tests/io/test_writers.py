@@ -1,0 +1,159 @@
+import csv
+import datetime
+import errno
+import io
+import json
+import os
+
+import fsspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from stylometry.errors import StylometryError, UsageError
+from stylometry.io import parquet_writer
+from stylometry.io.atomic import check_not_input, check_writable, remove_leftovers, replace_when_whole
+from stylometry.io.reader import read_source
+from stylometry.io.records import ReadOptions
+from stylometry.io.safe import guard_formula, printable, unguard_formula
+from stylometry.io.sources import find_sources
+from stylometry.io.writers import encode_rows, write_rows, write_spool
+
+FORMATS = ["jsonl", "jsonl.gz", "jsonl.zst", "csv", "parquet"]
+ROWS = [{"id": 1, "verdict": "error"}, {"id": 2, "score": 0.1 + 0.2, "warnings": ["é"], "p": {"a": 1.0}}]
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=4)
+VALUES = st.recursive(
+    SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(max_size=1), inner), max_leaves=4
+)
+
+
+def read_back(path):
+    return [record.fields for record in read_source(find_sources(path)[0], ReadOptions(need_text=False))]
+
+
+def written(rows, format, *arguments):
+    file = io.BytesIO()
+    write_spool(io.BytesIO(encode_rows(rows)), file, format, *arguments)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_the_bytes_depend_on_the_rows_alone(tmp_path, format):
+    write_rows(tmp_path / f"a.{format}", iter(ROWS), ["id", "score"])
+    assert (tmp_path / f"a.{format}").read_bytes() == written(ROWS, format, ["id", "score"])
+    assert written(ROWS, "jsonl.gz")[3:8] == bytes(5)  # no name, no time
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_no_rows_make_a_valid_file(tmp_path, format):
+    write_rows(tmp_path / f"a.{format}", [], ["id", "score"])
+    assert read_back(tmp_path / f"a.{format}") == []
+
+
+@pytest.mark.parametrize("format", ["jsonl", "jsonl.gz", "jsonl.zst", "parquet"])
+@pytest.mark.parametrize("ids", [[1, 2**62], ["007", "7"], [7, "7", "a", 10**30, 1.5, True, '"7"'], [1, 2.5]])
+def test_ids_keep_their_type(tmp_path, format, ids):
+    write_rows(tmp_path / f"a.{format}", [{"id": id} for id in ids])
+    assert [repr(row["id"]) for row in read_back(tmp_path / f"a.{format}")] == list(map(repr, ids))
+
+
+@pytest.mark.parametrize("id", [1, 10**30, "\ud800"])
+def test_json_is_strict_whatever_the_values(id):
+    row = {"id": id, "a": float("nan"), "b": np.array([np.inf, 0.5]), "c": datetime.date(2024, 3, 1), "d": np.int64(3)}
+    assert json.loads(encode_rows([row])) == {"id": id, "a": None, "b": [None, 0.5], "c": "2024-03-01", "d": 3}
+
+
+def test_csv_suits_a_spreadsheet():
+    data = written([{"id": "=1+1", "@note": "-é", "n": "-1.5", "m": -2, "p": {"a": [1]}, "q": None}], "csv")
+    assert data.startswith(b"\xef\xbb\xbf")
+    assert list(csv.reader(io.StringIO(data.decode("utf-8-sig")))) == [
+        ["id", "'@note", "n", "m", "p", "q"],
+        ["'=1+1", "'-é", "-1.5", "-2", '{"a":[1]}', ""],
+    ]
+
+
+@pytest.mark.parametrize("cell", ["=a", "+a", "-1+1", "@a", "\t=a", "-", "-inf"])
+def test_the_guard_on_formulas_can_be_undone(cell):
+    assert guard_formula(cell) == "'" + cell
+    assert unguard_formula(guard_formula(cell)) == cell
+
+
+def test_parquet_finds_types_across_row_groups(monkeypatch):
+    monkeypatch.setattr(parquet_writer, "_GROUP_BYTES", 1)
+    table = pq.read_table(io.BytesIO(written(ROWS, "parquet", ["id", "reason", "rate"], {"reason": str})))
+    assert dict(zip(table.column_names, table.schema.types, strict=True)) == {
+        "id": pa.int64(),
+        "reason": pa.string(),
+        "rate": pa.float64(),
+        "verdict": pa.string(),
+        "score": pa.float64(),
+        "warnings": pa.list_(pa.string()),
+        "p": pa.struct({"a": pa.float64()}),
+    }
+    assert table["score"].to_pylist() == [None, 0.1 + 0.2]
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=100)
+@given(st.lists(VALUES, min_size=1, max_size=4))
+def test_any_values_can_be_written(values):
+    rows = [{"id": number, "kept": value} for number, value in enumerate(values)]
+    assert pq.read_table(io.BytesIO(written(rows, "parquet"))).num_rows == len(rows)
+    assert len(list(csv.reader(io.StringIO(written(rows, "csv").decode(), newline="")))) == len(rows) + 1
+
+
+def test_control_codes_are_shown_and_not_obeyed():
+    assert printable("é\x1b[2J\n\x9b\u202e\ud800") == r"é\x1b[2J\n\x9b\u202e\ud800"
+
+
+def test_an_unknown_ending_is_a_wrong_call(tmp_path):
+    with pytest.raises(UsageError, match=r"\.parquet"):
+        write_rows(tmp_path / "a.xlsx", ROWS)
+
+
+@pytest.mark.parametrize(
+    ("error", "seen"), [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "full"), StylometryError)]
+)
+def test_an_output_is_replaced_only_by_a_finished_one(put, tmp_path, error, seen):
+    path = put("a.jsonl", "old")
+    with pytest.raises(seen), replace_when_whole(path) as file:
+        file.write(b"new")
+        raise error
+    assert path.read_text() == "old"
+    assert os.listdir(tmp_path) == ["a.jsonl"]
+
+
+def test_leftovers_of_one_output_are_removed_and_no_others(tmp_path):
+    names = ["x" * 100 + "1.csv", "x" * 100 + "2.csv"]
+    parts = []
+    for name in names:
+        with replace_when_whole(tmp_path / name) as file:
+            parts.append(file.name)
+        open(file.name, "w").close()
+    remove_leftovers(tmp_path / names[0])
+    assert list(map(os.path.exists, parts)) == [False, True]
+
+
+def test_a_path_that_cannot_be_written_is_found_early(put, tmp_path):
+    for path in [tmp_path, tmp_path / "missing" / "a.csv", put("file", "") / "a.csv"]:
+        with pytest.raises(StylometryError, match="cannot be written"):
+            check_writable(path)
+    check_writable(tmp_path / "a.csv")
+    assert os.listdir(tmp_path) == ["file"]
+
+
+def test_an_input_is_not_written_over_under_another_name(put, tmp_path):
+    sources = find_sources(put("a.jsonl", ""))
+    os.link(tmp_path / "a.jsonl", tmp_path / "b.jsonl")
+    with pytest.raises(UsageError, match="also an input"):
+        check_not_input(tmp_path / "b.jsonl", sources)
+
+
+def test_a_url_is_written_through_fsspec(tmp_path):
+    url = f"memory://{tmp_path.name}/deep/a.jsonl"
+    check_writable(url)
+    write_rows(url, ROWS)
+    assert read_back(url) == ROWS
+    assert len(fsspec.filesystem("memory").find(f"/{tmp_path.name}")) == 1
