@@ -69,7 +69,7 @@ def table_rows(header: Cells, body: Iterable[tuple[str, Cells | Fault]], options
     texts = [name for name, plain in zip(names, given, strict=True) if fold(plain) in wanted]
     if options.need_text and not options.text_field and len(texts) > 1:
         raise text_field_fault(texts, names, options)
-    unnamed = [name for name, plain in zip(names, given, strict=True) if not plain]
+    unnamed = {name for name, plain in zip(names, given, strict=True) if not plain}
     header = list(header)
     for where, cells in body:
         if isinstance(cells, Fault):
@@ -88,9 +88,8 @@ def table_rows(header: Cells, body: Iterable[tuple[str, Cells | Fault]], options
             problem = f"the row ends before its text, with {len(cells)} of {len(names)} cells; mend or remove it"
             yield where, Fault("broken_record", problem, row)
             continue
-        for name in unnamed:
-            if row.get(name) in (None, ""):
-                row.pop(name, None)
+        if unnamed:
+            row = {name: cell for name, cell in row.items() if cell != "" or name not in unnamed}
         yield where, row
 
 

@@ -37,6 +37,8 @@ def read_rows(stream: Stream, options: ReadOptions) -> Iterator[Row]:
                 skipped += [sheet.title] if top else []
                 continue
             found, header = True, top[index][1]
+            while header[-1] == "":  # formatting a whole row gives it thousands of empty cells
+                header.pop()
             body = ((where, _fitted(cells, len(header))) for where, cells in chain(top[index + 1 :], rows))
             yield from table_rows(header, body, options)
     if skipped and not found:
