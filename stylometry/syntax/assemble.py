@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from stylometry.errors import StylometryError
 from stylometry.jit import kernel
 from stylometry.syntax import parses as column
 from stylometry.syntax.arrays import Labels, Syntax
 from stylometry.syntax.labels import CLASS, RELATION, coarse_table, tag_set
 from stylometry.syntax.parses import Parse, read_docs
+from stylometry.syntax.penn import has_benepar_trees, joined
+from stylometry.syntax.trees import LABEL_NAMES, Trees, nest
 from stylometry.text.hashing import hash_codes, hash_strings, starts_of
 from stylometry.text.tokens import Tokens, encode
 
@@ -35,14 +38,18 @@ def annotations_of(docs: Sequence["Doc"]) -> frozenset[str]:
         if not worded
         or (any if name == "morphology" else all)(any(map(doc.has_annotation, attributes)) for doc in worded)
     )
-    return found | {"trees"} if found >= {"tags", "parse"} else found
+    return found | {"trees"} if found >= {"tags", "parse"} or all(map(has_benepar_trees, worded)) else found
 
 
 def syntax_from_docs(docs: Sequence["Doc"]) -> Syntax:
     """The arrays of docs that are parsed already. Offsets count in each `doc.text`."""
     annotations = annotations_of(docs)
     parses = read_docs(docs, lemmas=bool(annotations & {"lemmas", "morphology"}))
-    texts = [doc.text for doc in docs]
+    return syntax_of_texts(parses, [doc.text for doc in docs], annotations)
+
+
+def syntax_of_texts(parses: Sequence[Parse], texts: Sequence[str], annotations: frozenset[str]) -> Syntax:
+    """The arrays of `parses`, whose offsets count in `texts` as they are."""
     whole = "".join(texts)
     lower = encode(whole.translate(_SAME_LENGTH).lower()).copy()
     return _assemble(parses, encode(whole).copy(), lower, starts_of([len(text) for text in texts]), annotations)
@@ -77,13 +84,16 @@ def _assemble(
     source_begin, source_end = table[:, column.BEGIN].copy(), table[:, column.END].copy()
     shift = char_starts[owners].astype(np.int32)
     begin, end = source_begin + shift, source_end + shift
-    _depths(heads)  # breaks cycles, so that every sentence has a root
-    sentence_starts = _join_notes(heads, sentence_starts, token_starts, chars, begin)
+    trees = _given_trees(parses, np.diff(token_starts), sentence_starts)
+    if "parse" in annotations and trees is None:
+        _depths(heads)  # breaks cycles, so that every sentence has a root
+        sentence_starts = _join_notes(heads, sentence_starts, token_starts, chars, begin)
     depths = _depths(heads)
     hashes = _hash_words(lower, begin, end)
     tags, relations = table[:, column.FINE_TAG].astype(np.uint8), table[:, column.ROLE].astype(np.uint8)
-    relations[relations == RELATION["ROOT"]] = RELATION["dep"]
-    relations[depths == 0] = RELATION["ROOT"]
+    if "parse" in annotations:
+        relations[relations == RELATION["ROOT"]] = RELATION["dep"]
+        relations[depths == 0] = RELATION["ROOT"]
     coarse = np.where(tags == 0, table[:, column.COARSE_TAG].astype(np.uint8), _COARSE[tags, relations])
     coarse[_VERB[tags] & np.isin(hashes, hash_strings(_BE))] = CLASS["AUX"]
     names = [name for parse in parses for name in parse.names]
@@ -107,7 +117,22 @@ def _assemble(
         annotations=annotations,
         lemmas=Labels(table[:, column.LEMMA] + first_name, names) if "lemmas" in annotations else None,
         morphology=Labels(table[:, column.MORPHOLOGY] + first_name, names) if "morphology" in annotations else None,
+        trees=trees,
     )
+
+
+def _given_trees(parses: Sequence[Parse], sizes: np.ndarray, sentence_starts: np.ndarray) -> Trees | None:
+    given = [parse.bracketing for parse, size in zip(parses, sizes, strict=True) if size]
+    if not any(given):
+        return None
+    if not all(given):
+        raise StylometryError("Only some of these docs have trees from benepar: parse them all with one pipeline.")
+    whole = joined([bracketing for bracketing in given if bracketing])
+    numbers = {name: number for number, name in enumerate(LABEL_NAMES)}
+    phrases = [(numbers.setdefault(label, len(numbers)), first, stop) for label, first, stop in whole.phrases]
+    tags = np.array([numbers.setdefault(tag, len(numbers)) for tag in whole.tags])
+    labels, begins, ends = np.array(phrases).reshape(-1, 3).T
+    return nest(labels, begins, ends, tags, sentence_starts, tuple(numbers))
 
 
 def _heads_without_spaces(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from stylometry.syntax.labels import CLASS, RELATION, RELATION_SYNONYMS, TAG
+from stylometry.syntax.penn import Bracketing, benepar_brackets, has_benepar_trees
 from stylometry.text.hashing import starts_of
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ _ATTRIBUTES = ["IDX", "LENGTH", "TAG", "POS", "DEP", "HEAD", "SENT_START", "IS_S
 class Parse(NamedTuple):
     table: np.ndarray  # int32 [tokens, WIDTH]; BEGIN and END count characters of the text, HEAD_STEP tokens
     names: tuple[str, ...] = ()  # what the columns LEMMA and MORPHOLOGY point at, where they were asked for
+    bracketing: Bracketing | None = None  # trees from outside; never cached
 
 
 def read_docs(docs: Sequence["Doc"], *, lemmas: bool) -> list[Parse]:
@@ -42,13 +44,13 @@ def read_docs(docs: Sequence["Doc"], *, lemmas: bool) -> list[Parse]:
     table[:, ROLE] = _numbered(raw[:, ROLE], lambda key: _relation(string(key)))
     edges = starts.tolist()
     parses = []
-    for first, stop in zip(edges, edges[1:], strict=False):
+    for doc, first, stop in zip(docs, edges, edges[1:], strict=False):
         names: tuple[str, ...] = ()
         if lemmas:
             keys, positions = np.unique(raw[first:stop, LEMMA:], return_inverse=True)
             table[first:stop, LEMMA:] = positions.reshape(-1, 2)
             names = tuple(map(string, keys.tolist()))
-        parses.append(Parse(table[first:stop], names))
+        parses.append(Parse(table[first:stop], names, benepar_brackets(doc) if has_benepar_trees(doc) else None))
     return parses
 
 

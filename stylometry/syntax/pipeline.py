@@ -10,6 +10,7 @@ import numpy as np
 from stylometry.syntax.assemble import annotations_of
 from stylometry.syntax.locate import damaged
 from stylometry.syntax.parses import BEGIN, END, LEMMA, WIDTH, Parse, read_docs
+from stylometry.syntax.penn import joined
 from stylometry.syntax.pieces import Cut, for_spacy, offsets_in
 
 if TYPE_CHECKING:
@@ -82,7 +83,9 @@ def _joined(parses: Sequence[Parse]) -> Parse:
     for parse in parses:
         parse.table[:, LEMMA:] += len(names)
         names += parse.names
-    return Parse(np.concatenate([np.empty((0, WIDTH), np.int32), *(parse.table for parse in parses)]), tuple(names))
+    table = np.concatenate([np.empty((0, WIDTH), np.int32), *(parse.table for parse in parses)])
+    given = [parse.bracketing for parse in parses if parse.bracketing]
+    return Parse(table, tuple(names), joined(given) if given else None)
 
 
 @cache

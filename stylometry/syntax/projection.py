@@ -5,10 +5,8 @@ import numpy as np
 from stylometry.jit import kernel
 from stylometry.syntax.arrays import Syntax
 from stylometry.syntax.spines import BASE, CORE, LEVELS, Spines, spines_of
-from stylometry.syntax.trees import PHRASE, Trees
+from stylometry.syntax.trees import PHRASE, Trees, nest
 from stylometry.text.hashing import starts_of
-
-_ROOT = PHRASE["ROOT"]
 
 
 def trees_of(syntax: Syntax) -> Trees:
@@ -24,18 +22,7 @@ def _project(syntax: Syntax) -> Trees:
     first, stop = _level_spans(spines.heads, spines.levels, spines.is_mark, deepest_first)
     asides = _asides(syntax)
     brackets = np.hstack([_spine_brackets(syntax, spines, first, stop), _shells(syntax, spines, stop), asides])
-    labels, begins, ends = _tidied(brackets, asides, spines)
-    nodes = _nest(labels, begins, ends, syntax.tags, syntax.sentence_starts)
-    node_labels, parents, depths, node_first, node_stop = np.ascontiguousarray(nodes.T)
-    return Trees(
-        labels=node_labels,
-        parents=parents,
-        depths=depths,
-        first=node_first,
-        stop=node_stop,
-        leaves=np.flatnonzero(node_labels < _ROOT),
-        tree_starts=np.append(np.flatnonzero(parents < 0), len(parents)),
-    )
+    return nest(*_tidied(brackets, asides, spines), syntax.tags, syntax.sentence_starts)
 
 
 # Brackets are int64 [4, brackets]: label, first token, stop, and rank (of two with one span, the lower is outside).
@@ -107,37 +94,3 @@ def _level_spans(
                 first[head, level] = min(first[head, level], begin)
                 stop[head, level] = max(stop[head, level], end)
     return first, stop
-
-
-@kernel
-def _nest(
-    labels: np.ndarray, begins: np.ndarray, ends: np.ndarray, tags: np.ndarray, sentence_starts: np.ndarray
-) -> np.ndarray:
-    """int32 [nodes, 5]: label, parent, depth, first and stop, from brackets in the order in which they open.
-
-    A bracket that would cross an earlier one is cut short where that one closes.
-    """
-    nodes = np.empty((len(labels) + len(tags) + len(sentence_starts) - 1, 5), np.int32)
-    count = bracket = 0
-    for sentence in range(len(sentence_starts) - 1):
-        begin, end = sentence_starts[sentence], sentence_starts[sentence + 1]
-        parent = count
-        _put(nodes, count, _ROOT, -1, begin, end)
-        count += 1
-        for token in range(begin, end):
-            while nodes[parent, 4] <= token:
-                parent = nodes[parent, 1]
-            while bracket < len(labels) and begins[bracket] == token:
-                _put(nodes, count, labels[bracket], parent, token, min(ends[bracket], nodes[parent, 4]))
-                parent = count
-                count += 1
-                bracket += 1
-            _put(nodes, count, np.int64(tags[token]), parent, token, token + 1)
-            count += 1
-    return nodes
-
-
-@kernel
-def _put(nodes: np.ndarray, node: int, label: int, parent: int, first: int, stop: int) -> None:
-    nodes[node, 0], nodes[node, 1], nodes[node, 3], nodes[node, 4] = label, parent, first, stop
-    nodes[node, 2] = nodes[parent, 2] + 1 if parent >= 0 else 0

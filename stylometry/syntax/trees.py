@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stylometry.jit import kernel
 from stylometry.syntax.labels import TAG_NAMES
 
 # The Penn Treebank's phrase labels, with their meaning in the plural.
@@ -33,6 +34,7 @@ PHRASES: Mapping[str, str] = {
 }
 LABEL_NAMES = (*TAG_NAMES, *PHRASES)
 PHRASE = {name: len(TAG_NAMES) + number for number, name in enumerate(PHRASES)}
+_ROOT = PHRASE["ROOT"]
 
 ESCAPES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
 _UNSAFE = re.compile(r"[()\[\]{}\s]")
@@ -65,3 +67,53 @@ def bracket_string(trees: Trees, sentence: int, word: Callable[[int], str]) -> s
             escaped = _UNSAFE.sub(lambda mark: ESCAPES.get(mark[0], "_"), word(trees.first[node]))
             parts.append(escaped + ")" * (depths[i] - depths[i + 1] + 1))
     return " ".join(parts)
+
+
+def nest(
+    labels: np.ndarray,
+    begins: np.ndarray,
+    ends: np.ndarray,
+    tags: np.ndarray,
+    sentence_starts: np.ndarray,
+    names: Sequence[str] = LABEL_NAMES,
+) -> Trees:
+    """Trees from phrases, given in the order in which they open, and from the tokens' tags.
+
+    A phrase that would cross an earlier one, or the end of its sentence, is cut short there.
+    """
+    nodes = _nest(*(np.ascontiguousarray(array, np.int64) for array in (labels, begins, ends, tags, sentence_starts)))
+    node_labels, parents, depths, first, stop = np.ascontiguousarray(nodes.T)
+    leaves = np.flatnonzero(np.diff(depths, append=0) <= 0)
+    tree_starts = np.append(np.flatnonzero(parents < 0), len(parents))
+    return Trees(node_labels, parents, depths, first, stop, leaves, tree_starts, names)
+
+
+@kernel
+def _nest(
+    labels: np.ndarray, begins: np.ndarray, ends: np.ndarray, tags: np.ndarray, sentence_starts: np.ndarray
+) -> np.ndarray:
+    """int32 [nodes, 5]: label, parent, depth, first and stop of each node."""
+    nodes = np.empty((len(labels) + len(tags) + len(sentence_starts) - 1, 5), np.int32)
+    count = bracket = 0
+    for sentence in range(len(sentence_starts) - 1):
+        begin, end = sentence_starts[sentence], sentence_starts[sentence + 1]
+        parent = count
+        _put(nodes, count, _ROOT, -1, begin, end)
+        count += 1
+        for token in range(begin, end):
+            while nodes[parent, 4] <= token:
+                parent = nodes[parent, 1]
+            while bracket < len(labels) and begins[bracket] == token:
+                _put(nodes, count, labels[bracket], parent, token, min(ends[bracket], nodes[parent, 4]))
+                parent = count
+                count += 1
+                bracket += 1
+            _put(nodes, count, tags[token], parent, token, token + 1)
+            count += 1
+    return nodes
+
+
+@kernel
+def _put(nodes: np.ndarray, node: int, label: int, parent: int, first: int, stop: int) -> None:
+    nodes[node, 0], nodes[node, 1], nodes[node, 3], nodes[node, 4] = label, parent, first, stop
+    nodes[node, 2] = nodes[parent, 2] + 1 if parent >= 0 else 0

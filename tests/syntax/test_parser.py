@@ -1,0 +1,193 @@
+import pickle
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from stylometry.errors import StylometryError, UsageError
+from stylometry.syntax import parser as parser_module
+from stylometry.syntax import pieces, pipeline
+from stylometry.syntax.labels import COARSE_NAMES, RELATION_NAMES, TAG_NAMES
+from stylometry.syntax.parser import Parser
+from stylometry.syntax.projection import trees_of
+from stylometry.syntax.store import FILE_NAME
+from stylometry.text.hashing import hash_strings
+from stylometry.text.tokenize import tokenize
+
+TEXTS = [
+    "The ferry left at dawn, and nobody on the quay waved. We didn't mind.",
+    "",
+    "A heading\n\nIf the rain stops, the children will be sent outside.",
+    "Why would a mayor paint a bridge green?",
+]
+ARRAYS = ("tags", "coarse", "relations", "heads", "hashes", "source_begin", "source_end", "sentence_starts")
+
+
+def words(syntax):
+    return [syntax.word(token) for token in range(len(syntax.tags))]
+
+
+def same(one, other):
+    return all(np.array_equal(getattr(one, name), getattr(other, name)) for name in ARRAYS)
+
+
+@pytest.fixture
+def cache(parser, tmp_path, monkeypatch):
+    monkeypatch.setattr(parser_module, "cache_folder", lambda: tmp_path)
+    return tmp_path / FILE_NAME
+
+
+def forbid_parsing(monkeypatch):
+    monkeypatch.setattr(parser_module, "load_pipeline", lambda *_: pytest.fail("spaCy was loaded"))
+
+
+def test_the_arrays_say_what_spacy_says(parser):
+    syntax = parser(tokenize(TEXTS[:1]))
+    doc = pipeline.load_pipeline(parser.folder, False)(TEXTS[0])
+    assert words(syntax) == [token.text for token in doc]
+    assert [TAG_NAMES[tag] for tag in syntax.tags] == [token.tag_ for token in doc]
+    assert [RELATION_NAMES[role] for role in syntax.relations] == [token.dep_ for token in doc]
+    assert syntax.heads.tolist() == [token.head.i for token in doc]
+    assert syntax.depths.tolist() == [len(list(token.ancestors)) for token in doc]
+    assert syntax.sentence_starts.tolist() == [sentence.start for sentence in doc.sents] + [len(doc)]
+    assert np.array_equal(syntax.hashes, hash_strings([token.lower_ for token in doc]))
+
+
+def test_the_label_tables_hold_all_of_the_parsers_labels(parser):
+    labels = pipeline.load_pipeline(parser.folder, False).pipe_labels
+    assert set(labels["tagger"]) - {"_SP"} == set(TAG_NAMES)
+    assert set(labels["parser"]) <= set(RELATION_NAMES)
+
+
+def test_lemmas_morphology_and_coarse_tags_agree_with_spacys_own_rules(parser):
+    syntax = Parser(lemmas=True)(tokenize(TEXTS[2:]))
+    nlp = pipeline.load_pipeline(parser.folder, True)
+    tokens = [token for piece in [*TEXTS[2].split("\n\n"), TEXTS[3]] for token in nlp(piece)]
+    assert [syntax.lemmas.names[i] for i in syntax.lemmas.ids] == [token.lemma_ for token in tokens]
+    assert [syntax.morphology.names[i].strip("_") for i in syntax.morphology.ids] == [str(t.morph) for t in tokens]
+    assert [COARSE_NAMES[tag] for tag in syntax.coarse] == [token.pos_ for token in tokens]
+    assert parser(tokenize(TEXTS)).lemmas is None
+
+
+def test_offsets_point_into_the_text_as_given(parser):
+    text = "  She   didn’t\r\nsay “ﬁne”."
+    syntax = parser(tokenize(["An earlier text.", text]))
+    spans = [text[slice(*syntax.span(token, token + 1))] for token in range(*syntax.token_starts[1:])]
+    assert spans == ["She", "did", "n’t", "say", "“", "ﬁne", "”", "."]
+
+
+def test_a_blank_line_ends_a_sentence_and_is_no_token(parser):
+    syntax = parser(tokenize(["The old\n\nman sat"]))
+    assert words(syntax) == ["The", "old", "man", "sat"]
+    assert 2 in syntax.sentence_starts
+
+
+def test_a_text_is_parsed_alone_as_among_others(parser):
+    together = parser(tokenize(TEXTS))
+    for number, text in enumerate(TEXTS):
+        alone, (first, stop) = parser(tokenize([text])), together.token_starts[number : number + 2]
+        assert np.array_equal(alone.tags, together.tags[first:stop])
+        assert np.array_equal(alone.relations, together.relations[first:stop])
+        assert np.array_equal(alone.heads, together.heads[first:stop] - first)
+
+
+def test_an_overlong_run_is_one_token_in_its_sentence(parser):
+    run = "a!(" * 100_000
+    text = f"We saw {run} and {run} today."
+    syntax = parser(tokenize([text]))
+    spans = [text[slice(*syntax.span(token, token + 1))] for token in range(len(syntax.tags))]
+    assert spans == ["We", "saw", run, "and", run, "today", "."]
+
+
+@pytest.mark.parametrize("sentence", ["The dog ran home. ", "and on it went "])
+def test_a_long_paragraph_is_cut_between_sentences_or_else_words(parser, monkeypatch, sentence):
+    monkeypatch.setattr(pieces, "LONGEST_PIECE", 100)
+    tokens = tokenize(["Before.", sentence * 30])
+    text = tokens.strings()[1]
+    parts = [text[begin:end] for begin, end in pieces.cut_text(tokens, 1, text).pieces]
+    assert "".join(parts) == text
+    assert max(map(len, parts)) <= 110
+    assert all(part.endswith(sentence[-2:] if "." in sentence else " ") for part in parts[:-1])
+    assert "".join(words(parser(tokens))[2:]) == text.replace(" ", "")
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.text(st.characters() | st.sampled_from("ab -'.()[]\n\n1"), max_size=40), max_size=3))
+def test_any_string_gives_whole_trees_and_offsets_inside_it(parser, texts):
+    syntax = parser(tokenize(texts))
+    lengths = np.repeat([len(text) for text in texts], np.diff(syntax.token_starts))
+    assert np.all((syntax.source_begin >= 0) & (syntax.source_begin <= syntax.source_end))
+    assert np.all(syntax.source_end <= lengths)
+    assert trees_of(syntax).first[trees_of(syntax).leaves].tolist() == list(range(len(syntax.tags)))
+
+
+def test_the_hosts_thinc_setting_is_left_alone_and_the_vocabulary_is_bounded(parser, monkeypatch):
+    from thinc.api import get_current_ops
+
+    before, first = get_current_ops(), pipeline.load_pipeline(parser.folder, False)
+    monkeypatch.setattr(pipeline, "MOST_NEW_STRINGS", 50)
+    parser(tokenize([" ".join(f"coinage{number}" for number in range(60))]))
+    second = pipeline.load_pipeline(parser.folder, False)
+    assert second is not first
+    assert "coinage7" not in second.vocab.strings
+    assert get_current_ops() is before
+    assert not second.get_pipe("tok2vec").model.ops.use_blis
+
+
+def test_a_parser_survives_pickling(parser):
+    assert same(pickle.loads(pickle.dumps(parser))(tokenize(TEXTS)), parser(tokenize(TEXTS)))
+    assert parser.version == "en_core_web_sm-3.8.0"
+
+
+@pytest.mark.parametrize("lemmas", [False, True])
+def test_cached_parses_are_the_same_and_need_no_spacy(cache, monkeypatch, lemmas):
+    fresh = Parser(lemmas=lemmas, cache=True)(tokenize(TEXTS))
+    forbid_parsing(monkeypatch)
+    again = Parser(lemmas=lemmas, cache=True)(tokenize(TEXTS))
+    assert same(fresh, again)
+    if lemmas:
+        assert [again.lemmas.names[i] for i in again.lemmas.ids[:3]] == ["the", "ferry", "leave"]
+
+
+def test_a_cached_parse_serves_a_text_that_differs_only_in_form(cache, monkeypatch):
+    Parser(cache=True)(tokenize(["It isn't far."]))
+    forbid_parsing(monkeypatch)
+    assert Parser(cache=True)(tokenize(["  It   isn’t far."])).span(2, 3) == (9, 12)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_prefetch_fills_the_cache_once(parser, cache, monkeypatch, jobs):
+    monkeypatch.setattr(parser_module, "_TASK_CHARACTERS", 60)
+    expected, calls = parser(tokenize(TEXTS)), []
+    for _ in range(2):
+        Parser(cache=True).prefetch([tokenize(TEXTS), tokenize(TEXTS[:1])], jobs, lambda *call: calls.append(call))
+    assert calls == [(1, 4), (3, 4), (4, 4)]
+    forbid_parsing(monkeypatch)
+    assert same(Parser(cache=True)(tokenize(TEXTS)), expected)
+
+
+def test_a_damaged_cache_costs_only_time(parser, cache, caplog):
+    expected = Parser(cache=True)(tokenize(TEXTS))
+    with closing(sqlite3.connect(cache)) as database, database:
+        database.execute("UPDATE parses SET parse = x'0102'")
+    assert same(Parser(cache=True)(tokenize(TEXTS)), expected)
+    cache.write_bytes(b"no database" * 100)
+    assert same(Parser(cache=True)(tokenize(TEXTS)), expected)
+    assert caplog.text.count("without cached parses") == 1
+
+
+def test_a_users_pipeline_is_run_as_it_is_and_says_what_it_lacks(parser):
+    import spacy
+
+    own = Parser(nlp=pipeline.load_pipeline(parser.folder, True))
+    assert own.annotations == {"tags", "parse", "trees", "lemmas", "morphology"}
+    assert same(own(tokenize(TEXTS)), parser(tokenize(TEXTS)))
+    blank = Parser(nlp=spacy.blank("en"))(tokenize(TEXTS))
+    assert not blank.annotations
+    with pytest.raises(StylometryError, match="with a tagger"):
+        blank.require("tags", "This")
+    with pytest.raises(UsageError, match="not a spaCy pipeline"):
+        Parser(nlp="en_core_web_sm")
