@@ -17,7 +17,9 @@ class Tokens(NamedTuple):
     mark ("..."). Quotes are ' and ", and every dash that is no hyphen is an em dash.
     """
 
-    chars: np.ndarray  # uint32 code points, normalised; one space or, for a blank line, "\n" between words and at the end
+    chars: (
+        np.ndarray
+    )  # uint32 code points, normalised; one space or, for a blank line, "\n" between words and at the end
     lower: np.ndarray  # the same in lower case
     char_starts: np.ndarray  # int64 [texts + 1]
     begin: np.ndarray  # int32 [tokens], into `chars`
@@ -73,4 +75,4 @@ def encode(text: str) -> np.ndarray:
 
 
 def decode(codes: np.ndarray) -> str:
-    return codes.tobytes().decode("utf-32-le", "surrogatepass")
+    return str(np.ascontiguousarray(codes).data, "utf-32-le", "surrogatepass")

@@ -1,0 +1,171 @@
+"""Clean-up steps: they take away what formatting gives away, where a recipe asks.
+
+All but `apparatus` ignore line breaks, so that re-wrapping a text cannot change what they do.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from stylometry.errors import UsageError
+from stylometry.jit import kernel
+from stylometry.text.apparatus import find_apparatus
+from stylometry.text.characters import CAPITAL, LINE_END
+from stylometry.text.lexicon import ASSENT, COURSE, HEADING, HERE, OF, lexicon, roles_of
+from stylometry.text.normalize import Normalized
+from stylometry.text.scan import COLON, COMMA, DASH, NO_GAP, SPACE_GAP, STOP, Scanned
+from stylometry.text.sentences import CLOSERS, TERMINALS
+from stylometry.text.tokens import NUMBER, URL, WORD, decode
+
+STEPS = {
+    "apparatus": "leave out title matter, block quotations and reference lists",
+    "markdown": "drop emphasis and heading marks, bullets and item numbers",
+    "preamble": "drop a chat opening such as “Sure! Here is the essay:”",
+    "ending": "drop what follows the last full sentence",
+    "lines": "join all lines",
+    "spacing": "make the spaces round punctuation regular",
+}
+
+_MARKUP = tuple(map(ord, "*#`_~>•◦▪●‣·"))
+_TIGHT_BEFORE = tuple(map(ord, ".,;:!?)]%"))
+_TIGHT_AFTER = tuple(map(ord, "([$£€"))
+_LOOSE_AFTER = tuple(map(ord, ",;:!?)"))
+_OPEN, _CLOSE, _EXCLAMATION = map(ord, "()!")
+_LONGEST_PREAMBLE = 50  # tokens
+_LONGEST_ENDING = 60  # tokens; a longer stretch without a stop is the author's way of writing
+
+
+def check_steps(steps: Sequence[str]) -> None:
+    for step in steps:
+        if step not in STEPS:
+            raise UsageError(f"There is no clean-up step {step!r}. Choose from: {', '.join(STEPS)}.")
+
+
+def clean(text: Normalized, tokens: Scanned, steps: Sequence[str]) -> np.ndarray:
+    """Which tokens to keep. The gaps of `tokens` are changed in place."""
+    check_steps(steps)
+    keep = np.ones(len(tokens.kind), np.bool_)
+    if "apparatus" in steps:
+        _drop_apparatus(text, tokens, keep)
+    if "markdown" in steps:
+        _drop_markdown(tokens, keep)
+    if "preamble" in steps:
+        _drop_preamble(tokens, keep, lexicon())
+    if "ending" in steps:
+        _drop_ending(tokens, keep)
+    _close_gaps(tokens, keep, text.codes, text.characters.kind, "lines" in steps, "spacing" in steps)
+    return keep
+
+
+def _drop_apparatus(text: Normalized, tokens: Scanned, keep: np.ndarray) -> None:
+    headings = _possible_headings(tokens, text.codes, text.characters.kind, lexicon())
+    whole, starts, ranges = decode(text.codes), text.starts.tolist(), []
+    cuts, headings = np.searchsorted(headings, starts).tolist(), headings.tolist()
+    for i, offset in enumerate(starts[:-1]):
+        own = [position - offset for position in headings[cuts[i] : cuts[i + 1]]]
+        ranges += [(offset + begin, offset + end) for begin, end in find_apparatus(whole[offset : starts[i + 1]], own)]
+    for first, stop in np.searchsorted(tokens.begin, np.array(ranges, np.int32).reshape(-1, 2)).tolist():
+        keep[first:stop] = False
+
+
+@kernel
+def _possible_headings(tokens: Scanned, codes: np.ndarray, classes: np.ndarray, table: np.ndarray) -> np.ndarray:
+    found, count = np.empty(len(tokens.begin), np.int64), 0
+    for t, begin in enumerate(tokens.begin):
+        stands_out = classes[codes[begin]] == CAPITAL or classes[codes[begin - 1]] == LINE_END
+        if stands_out and roles_of(table, tokens.hashes[t]) & HEADING:
+            found[count] = begin
+            count += 1
+    return found[:count]
+
+
+@kernel
+def _drop_markdown(tokens: Scanned, keep: np.ndarray) -> None:
+    mark = tokens.mark
+    for text in range(len(tokens.starts) - 1):
+        stop, item_may_open = tokens.starts[text + 1], True
+        for t in range(tokens.starts[text], stop):
+            if not keep[t]:
+                continue
+            numbered = tokens.kind[t] == NUMBER and tokens.end[t] - tokens.begin[t] < 3 and t + 2 < stop
+            if tokens.kind[t] == WORD:
+                item_may_open = False
+            elif mark[t] in _MARKUP or (item_may_open and mark[t] == DASH):
+                keep[t] = False
+            elif item_may_open and numbered and mark[t + 1] in (STOP, _CLOSE):
+                keep[t] = keep[t + 1] = False
+            elif mark[t] not in CLOSERS:
+                item_may_open = mark[t] in TERMINALS or mark[t] == COLON
+
+
+@kernel
+def _drop_preamble(tokens: Scanned, keep: np.ndarray, table: np.ndarray) -> None:
+    for text in range(len(tokens.starts) - 1):
+        first, stop = tokens.starts[text], tokens.starts[text + 1]
+        while first < stop and not keep[first]:
+            first += 1
+        if stop - first < 8:
+            continue
+        t, roles = first, roles_of(table, tokens.hashes[first])
+        if roles & OF and roles_of(table, tokens.hashes[first + 1]) & COURSE:
+            t, roles = first + 1, ASSENT
+        if roles & ASSENT and tokens.mark[t + 1] in (_EXCLAMATION, COMMA, STOP):
+            t += 2
+            if tokens.mark[t - 1] == _EXCLAMATION:
+                keep[first:t] = False
+        else:
+            t = first
+        if roles_of(table, tokens.hashes[t]) & HERE:
+            for colon in range(t, min(t + _LONGEST_PREAMBLE, stop)):
+                if tokens.mark[colon] == COLON:
+                    keep[first : colon + 1] = False
+                if tokens.mark[colon] in (COLON, STOP):
+                    break
+
+
+@kernel
+def _drop_ending(tokens: Scanned, keep: np.ndarray) -> None:
+    for text in range(len(tokens.starts) - 1):
+        first, stop = tokens.starts[text], tokens.starts[text + 1]
+        while stop > first and not keep[stop - 1]:
+            stop -= 1
+        for t in range(stop - 1, max(stop - _LONGEST_ENDING, (first + stop) // 2) - 1, -1):
+            if keep[t] and tokens.mark[t] in TERMINALS:
+                end = t + 1
+                while end < stop and tokens.mark[end] in CLOSERS and tokens.gap[end] == NO_GAP:
+                    end += 1
+                keep[end:stop] = False
+                break
+
+
+@kernel
+def _close_gaps(
+    tokens: Scanned, keep: np.ndarray, codes: np.ndarray, classes: np.ndarray, join: bool, respace: bool
+) -> None:
+    """Give each kept token the gap that stands before it now. A text left without a word gets all its tokens back."""
+    kind, mark, gaps = tokens.kind, tokens.mark, tokens.gap
+    for text in range(len(tokens.starts) - 1):
+        first, stop = tokens.starts[text], tokens.starts[text + 1]
+        word = first
+        while word < stop and not (keep[word] and kind[word] <= URL):
+            word += 1
+        if word == stop:
+            keep[first:stop] = True
+        gap, before = NO_GAP, -1
+        for t in range(first, stop):
+            gap = max(gap, gaps[t])
+            if not keep[t]:
+                continue
+            if join:
+                gap = min(gap, SPACE_GAP)
+            if before >= 0 and kind[t] <= URL and kind[before] <= URL:
+                gap = max(gap, SPACE_GAP)
+            elif respace and before >= 0 and gap <= SPACE_GAP:
+                fused = mark[before] == STOP and classes[codes[tokens.begin[t]]] == CAPITAL
+                if mark[t] in _TIGHT_BEFORE or mark[before] in _TIGHT_AFTER:
+                    gap = NO_GAP
+                elif mark[t] in (DASH, _OPEN) or mark[before] == DASH:  # noqa: SIM114
+                    gap = SPACE_GAP
+                elif fused or (mark[before] in _LOOSE_AFTER and kind[t] <= URL):
+                    gap = SPACE_GAP
+            gaps[t], gap, before = gap, NO_GAP, t
