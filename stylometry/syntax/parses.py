@@ -1,7 +1,7 @@
 """What spaCy said about one text, as a table of numbers that outlives its `Doc` and its vocabulary."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,18 @@ if TYPE_CHECKING:
 # The columns of a table. Cached parses hold them in this order.
 BEGIN, END, FINE_TAG, COARSE_TAG, ROLE, HEAD_STEP, OPENS_SENTENCE, IS_SPACE, LEMMA, MORPHOLOGY = range(10)
 WIDTH = 10
-_ATTRIBUTES = ["IDX", "LENGTH", "TAG", "POS", "DEP", "HEAD", "SENT_START", "IS_SPACE", "LEMMA", "MORPH"]
+_ATTRIBUTES: list[int | str] = [
+    "IDX",
+    "LENGTH",
+    "TAG",
+    "POS",
+    "DEP",
+    "HEAD",
+    "SENT_START",
+    "IS_SPACE",
+    "LEMMA",
+    "MORPH",
+]
 
 
 class Parse(NamedTuple):
@@ -34,7 +45,7 @@ def read_docs(docs: Sequence["Doc"], *, lemmas: bool) -> list[Parse]:
     table[:, OPENS_SENTENCE] = table[:, OPENS_SENTENCE] == 1
     table[starts[:-1][sizes > 0], OPENS_SENTENCE] = 1
     table[:, LEMMA:] = 0
-    stores = list({id(doc.vocab): doc.vocab.strings for doc in docs}.values())
+    stores: list[Any] = list({id(doc.vocab): doc.vocab.strings for doc in docs}.values())
 
     def string(key: int) -> str:
         return next((store[key] for store in stores if key in store), "")

@@ -31,7 +31,8 @@ def cut_text(tokens: Tokens, number: int, text: str) -> Cut:
     if len(text) > LONGEST_PIECE:
         firsts = tokens.sentence_starts[tokens.text_sentences[number] : tokens.text_sentences[number + 1]]
         openings = tokens.begin[firsts] - tokens.char_starts[number]
-    pieces, begin = [], 0
+    pieces: list[tuple[int, int]] = []
+    begin = 0
     for paragraph in text.split("\n"):
         pieces += _shortened(text, begin, begin + len(paragraph), openings)
         begin += len(paragraph) + 1

@@ -15,6 +15,7 @@ from stylometry.syntax.pieces import Cut, for_spacy, offsets_in
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Doc
 
 # About a dozen essays. Smaller batches pay spaCy's overhead too often, larger ones fall out of the processor's cache.
 BATCH_CHARACTERS = 20_000
@@ -32,14 +33,19 @@ def load_pipeline(folder: Path, lemmas: bool) -> "Language":
     if nlp is not None and len(nlp.vocab.strings) <= strings + MOST_NEW_STRINGS:
         return nlp
     import spacy
-    from thinc.api import use_ops
+    from thinc.api import get_current_ops, set_current_ops
 
-    # NumPy's BLAS is twice as fast as thinc's own. Layers keep the setting that they were made under.
-    with use_ops("numpy", use_blis=False):
-        try:
-            nlp = spacy.load(folder, exclude=_UNUSED if lemmas else _UNUSED + _FOR_LEMMAS)
-        except Exception as error:  # a damaged file fails in whichever library reads it
-            raise damaged(folder, error) from error
+    from stylometry.syntax.steady import SteadyOps
+
+    # Layers keep the ops that they were made under, so the host program's setting can be put back at once.
+    theirs = get_current_ops()
+    set_current_ops(SteadyOps())
+    try:
+        nlp = spacy.load(folder, exclude=_UNUSED if lemmas else _UNUSED + _FOR_LEMMAS)
+    except Exception as error:  # a damaged file fails in whichever library reads it
+        raise damaged(folder, error) from error
+    finally:
+        set_current_ops(theirs)
     _loaded[folder, lemmas] = nlp, len(nlp.vocab.strings)
     return nlp
 
@@ -57,13 +63,26 @@ def parse_texts(nlp: "Language", cuts: Sequence[Cut], *, lemmas: bool) -> list[P
     with _thread_pools().limit(limits=1, user_api="blas"):
         for batch in _batches(pieces):
             fed = [for_spacy(piece) for _, _, piece in batch]
-            # spaCy's parser works through a quarter of `batch_size` at a time.
-            parses = read_docs(list(nlp.pipe(fed, batch_size=4 * len(fed))), lemmas=lemmas)
+            parses = read_docs(annotate(nlp, fed), lemmas=lemmas)
             for (number, begin, piece), seen, parse in zip(batch, fed, parses, strict=True):
                 offsets = parse.table[:, BEGIN : END + 1]
                 offsets[:] = begin + (offsets if len(seen) == len(piece) else offsets_in(piece, offsets))
                 parts[number].append(parse)
     return [_joined(parses) for parses in parts]
+
+
+def annotate(nlp: "Language", texts: Sequence[str]) -> list["Doc"]:
+    """Run the pipeline over `texts` as one batch."""
+    from stylometry.syntax.steady import batch_of
+
+    docs = [nlp.make_doc(text) for text in texts]
+    # spaCy's parser sorts a batch by length, and works through a quarter of `batch_size` at a time.
+    order = sorted(range(len(docs)), key=lambda number: len(docs[number]))
+    with batch_of([len(docs[number]) for number in order]):
+        done = list(nlp.pipe([docs[number] for number in order], batch_size=4 * len(docs)))
+    for number, doc in zip(order, done, strict=True):
+        docs[number] = doc
+    return docs
 
 
 def _batches(pieces: Iterable[tuple[int, int, str]]) -> Iterator[list[tuple[int, int, str]]]:

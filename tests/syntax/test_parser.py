@@ -94,6 +94,14 @@ def test_a_text_is_parsed_alone_as_among_others(parser):
         assert np.array_equal(alone.heads, together.heads[first:stop] - first)
 
 
+def test_the_networks_numbers_are_the_same_to_the_bit_in_any_batch(parser):
+    nlp = pipeline.load_pipeline(parser.folder, False)
+    texts = [TEXTS[0], "No", TEXTS[3] * 9, TEXTS[3]]
+    for text, among_others in zip(texts, pipeline.annotate(nlp, texts), strict=True):
+        assert np.array_equal(pipeline.annotate(nlp, [text])[0].tensor, among_others.tensor)
+        np.testing.assert_allclose(nlp(text).tensor, among_others.tensor, atol=1e-4)
+
+
 def test_an_overlong_run_is_one_token_in_its_sentence(parser):
     run = "a!(" * 100_000
     text = f"We saw {run} and {run} today."

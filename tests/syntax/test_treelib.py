@@ -30,14 +30,15 @@ def benepar_nlp(parser, tmp_path_factory):
     from benepar import char_lstm, nkutil, parse_chart
 
     torch.manual_seed(0)
-    characters = [char_lstm.CHAR_UNK, char_lstm.CHAR_START_SENTENCE, char_lstm.CHAR_START_WORD]
-    characters += [char_lstm.CHAR_STOP_WORD, char_lstm.CHAR_STOP_SENTENCE, *"abcdefghijklmnopqrstuvwxyz"]
-    sizes = {"d_model": 16, "d_char_emb": 8, "d_label_hidden": 8, "char_lstm_input_dropout": 0.0}
-    switches = {"use_pretrained": False, "use_encoder": False, "predict_tags": False}
+    sizes = {"d_model": 16, "d_char_emb": 8, "d_label_hidden": 8, "num_layers": 1, "num_heads": 1, "d_kv": 8, "d_ff": 8}
+    sizes |= {"encoder_max_len": 64}
+    sizes |= dict.fromkeys(["char_lstm_input_dropout", "morpho_emb_dropout", "relu_dropout"], 0.0)
+    sizes |= dict.fromkeys(["residual_dropout", "attention_dropout"], 0.0)
+    switches = {"use_pretrained": False, "use_encoder": True, "predict_tags": False}
     model = parse_chart.ChartParser(
         tag_vocab={"NN": 0},
         label_vocab={"": 0, "S": 1, "NP": 2, "S::VP": 3},
-        char_vocab={character: number for number, character in enumerate(characters)},
+        char_vocab=char_lstm.RetokenizerForCharLSTM.build_vocab([TEXT.split()]),
         hparams=nkutil.HParams(use_chars_lstm=True, force_root_constituent=True, **sizes, **switches),
     )
     path = tmp_path_factory.mktemp("models") / "benepar_en_random.pt"
