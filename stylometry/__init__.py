@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "read": "io.reader",
+    "evaluate": "evaluation.metrics",
     "StylometryError": "errors",
     "constituent_trees": "syntax.brackets",
 }
