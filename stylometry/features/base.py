@@ -1,9 +1,9 @@
 """What a feature family is, and the batch that it reads."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from stylometry.text.tokens import Tokens
 
 if TYPE_CHECKING:
     from stylometry.syntax.arrays import Syntax
+
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Stream:
     Items that are not a sequence (paths, triples) are a stream read with n-grams of length 1.
     """
 
-    symbols: np.ndarray  # uint64 [positions], the same for the same thing in every batch
+    symbols: np.ndarray  # uint64 or uint32 [positions], the same for the same thing in every batch
     starts: np.ndarray  # int64 [texts + 1]
     name: Callable[[int, int], str]  # (first, stop) positions -> the term in readable form
     span: Callable[[int, int], tuple[int, int]]  # (first, stop) positions -> offsets into the text as given
@@ -48,9 +50,16 @@ class Batch:
     tokens: Tokens
     parse: Callable[[Tokens], "Syntax"] | None = None
     text_offsets: np.ndarray | None = None  # for windows: where each of `texts` begins in the text as given
+    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    def once(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """What `compute` gives, kept with the batch, so that folds and families can share a look-up."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        return cast(_Value, self._memo[key])
 
     @cached_property
     def syntax(self) -> "Syntax":

@@ -37,6 +37,7 @@ class Example:
     machine_spans: tuple[tuple[int, int], ...] | None = None
     id: Any = None
     fields: Mapping[str, Any] = field(default_factory=dict)
+    path: str | None = None  # of the file that it came from
 
 
 def canonical_label(raw: object) -> str | None:
@@ -74,11 +75,11 @@ def read_labelled(
     if not folder_labels:
         _require_field(good, label_field or "label", "--label-field, or keep each class in a folder of its own")
     examples = []
-    for index, (_, record) in enumerate(found):
+    for index, (source, record) in enumerate(found):
         if record.error is None:
             try:
                 label = folder_labels.get(index) or _label(record, label_field or "label")
-                examples.append(_example(record, label, group_field or "group"))
+                examples.append(_example(record, label, group_field or "group", source.path))
                 continue
             except Fault as fault:
                 record = bad_record(record.id, record.place, fault, dict(record.fields))
@@ -114,11 +115,11 @@ def _as_name(value: Any) -> str | None:
     return (str(value).lower() if isinstance(value, bool) else str(value).strip()) or None
 
 
-def _example(record: Record, label: str, group_field: str) -> Example:
+def _example(record: Record, label: str, group_field: str, path: str) -> Example:
     text = record.text or ""
     group, source, genre = (_as_name(record.get(name)) for name in (group_field, "source", "genre"))
     spans = _spans(record.get("machine_spans"), len(text))
-    return Example(blank_separators(text), label, group, source, genre, spans, record.id, record.fields)
+    return Example(blank_separators(text), label, group, source, genre, spans, record.id, record.fields, path)
 
 
 def _spans(value: Any, length: int) -> tuple[tuple[int, int], ...] | None:

@@ -1,0 +1,84 @@
+"""A sparse block: the TF-IDF of the terms of one stream."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from stylometry.errors import StylometryError
+from stylometry.features.base import Batch, Family
+from stylometry.features.terms import Vocabulary
+from stylometry.jit import kernel
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+MOST_TERMS = 100_000
+
+
+class Block:
+    vocabulary: Vocabulary
+    idf: np.ndarray
+
+    def __init__(self, family: Family, view: str, orders: Sequence[int] = (1, 1), terms: int = 30_000) -> None:
+        if view not in family.views:
+            offered = ", ".join(family.views) or "none"
+            raise StylometryError(f"The family {family.name} has no view {view!r}. It offers: {offered}.")
+        if len(orders) != 2 or not 1 <= orders[0] <= orders[1] or not 1 <= terms <= MOST_TERMS:
+            raise StylometryError(
+                f"The block {family.name}.{view} needs orders = [shortest, longest] and 1 to {MOST_TERMS} terms."
+            )
+        self.family, self.view, self.orders, self.terms = family, view, tuple(orders), terms
+
+    def fit(self, batches: Sequence[Batch]) -> None:
+        streams = [self.family.stream(batch, self.view) for batch in batches]
+        self.vocabulary, holders = Vocabulary.fit(streams, self.orders, self.terms)
+        self.idf = (np.log((1 + sum(map(len, batches))) / (1 + holders)) + 1).astype(np.float32)
+
+    def transform(self, batch: Batch) -> "csr_matrix":
+        """float32 [texts, terms]: (1 + ln count) × idf, each row scaled to length 1. Indices are not sorted."""
+        stream = self.family.stream(batch, self.view)
+        return tf_idf(self.vocabulary.find(stream), stream.starts, self.idf)
+
+    def state(self) -> dict[str, Any]:
+        return {**self.vocabulary.state(), "idf": self.idf}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self.vocabulary, self.idf = Vocabulary.restored(state), state["idf"].astype(np.float32)
+        if len(self.idf) != len(self.vocabulary):
+            raise ValueError("a block's arrays differ in length")
+
+
+def tf_idf(found: np.ndarray, starts: np.ndarray, idf: np.ndarray) -> "csr_matrix":
+    """The rows for runs of what `Vocabulary.find` gave."""
+    from scipy.sparse import csr_matrix
+
+    return csr_matrix(_tf_idf(found.ravel(), starts * found.shape[1], idf), shape=(len(starts) - 1, len(idf)))
+
+
+@kernel
+def _tf_idf(found: np.ndarray, starts: np.ndarray, idf: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    values, terms = np.empty(len(found), np.float32), np.empty(len(found) + 1, np.int32)
+    rows, counts = np.zeros(len(starts), np.int32), np.zeros(len(idf) + 1, np.int32)
+    damped = np.empty(64, np.float32)
+    for count in range(1, len(damped)):
+        damped[count] = 1 + np.log(count)
+    size = 0
+    for text in range(len(starts) - 1):
+        counts[0] = 1  # the place of unknown terms, which never enter the row
+        for term in found[starts[text] : starts[text + 1]]:
+            terms[size] = term
+            size += counts[np.uint32(term + 1)] == 0
+            counts[np.uint32(term + 1)] += 1
+        own_terms, own_values, squares = terms[rows[text] : size], values[rows[text] : size], 0.0
+        for i in range(len(own_terms)):
+            term = np.uint32(own_terms[i])
+            count = counts[term + 1]
+            counts[term + 1] = 0
+            own_values[i] = (damped[count] if count < len(damped) else 1 + np.log(count)) * idf[term]
+            squares += own_values[i] * own_values[i]
+        scale = 1 / np.sqrt(squares)
+        for i in range(len(own_values)):
+            own_values[i] *= scale
+        rows[text + 1] = size
+    return values[:size], terms[:size], rows

@@ -1,0 +1,119 @@
+"""Augmentations: crops, damage and splices. Each is fixed by the seed and the text."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from stylometry.features.course import MACHINE_WRITTEN
+from stylometry.io.labels import Example
+from stylometry.learn.attacks import attack, seeded
+from stylometry.learn.recipe import Recipe
+from stylometry.text.tokenize import tokenize
+
+_CHUNK = 500  # texts tokenised at once
+POSITIONAL = ("continued", "mixed")
+_PLENTY = 2000  # texts; with fewer, a long text gives several crops, so that a small set loses nothing
+_FEWEST_SENTENCES = 4  # in a text that is spliced
+_LONGEST_SPLICE = 24  # sentences
+
+
+def sentences_of(texts: Sequence[str], cleanup: Sequence[str]) -> Iterator[np.ndarray]:
+    """For each text, one row of (begin, end, words) a sentence."""
+    for first in range(0, len(texts), _CHUNK):
+        tokens = tokenize(texts[first : first + _CHUNK], cleanup)
+        starts = tokens.sentence_starts
+        words = np.diff(tokens.words_before()[starts])
+        rows = np.column_stack([tokens.source_begin[starts[:-1]], tokens.source_end[starts[1:] - 1], words])
+        yield from (rows[a:b] for a, b in pairwise(tokens.text_sentences))
+
+
+def augment(examples: Sequence[Example], recipe: Recipe, classes: Sequence[str]) -> list[Example]:
+    """The examples as the stack sees them. A text that was damaged on purpose has the field `damaged`."""
+    examples = [replace(example, group=example.group or f"text {i}", fields={}) for i, example in enumerate(examples)]
+    examples = _group_repeats(examples)
+    if recipe.splices and set(POSITIONAL) <= set(classes):
+        examples += splice(examples, recipe.splices, recipe)
+    if recipe.crops:
+        examples = _crop(examples, recipe)
+    return [_damage(example, recipe) for example in examples] if recipe.attacks else examples
+
+
+def _group_repeats(examples: Sequence[Example]) -> list[Example]:
+    """A text that occurs twice must not be both trained on and held out."""
+    groups: dict[str, str | None] = {}
+    return [replace(example, group=groups.setdefault(example.text, example.group)) for example in examples]
+
+
+def _crop(examples: Sequence[Example], recipe: Recipe) -> list[Example]:
+    crops = []
+    every = sentences_of([example.text for example in examples], recipe.cleanup)
+    for example, sentences in zip(examples, every, strict=True):
+        if example.label in POSITIONAL:  # a part of such a text may belong to another class
+            crops.append(example)
+            continue
+        chance = seeded(example.text, recipe.seed, "crop")
+        before = np.append(0, np.cumsum(sentences[:, 2]))
+        for _ in range(max(1, min(_PLENTY // len(examples), int(before[-1] / np.mean(recipe.crops))))):
+            length = chance.choice(recipe.crops)
+            if before[-1] <= length:
+                crops.append(example)
+                continue
+            first = chance.randrange(int(np.searchsorted(before, before[-1] - length, "right")))
+            last = int(np.searchsorted(before, before[first] + length)) - 1
+            crops.append(replace(example, text=example.text[sentences[first, 0] : sentences[last, 1]]))
+    return crops
+
+
+def _damage(example: Example, recipe: Recipe) -> Example:
+    chance = seeded(example.text, recipe.seed, "damage")
+    if chance.random() >= recipe.attack_share:
+        return example
+    text = attack([example.text], chance.choice(recipe.attacks), recipe.seed)[0]
+    return replace(example, text=text, fields={"damaged": True})
+
+
+def splice(examples: Sequence[Example], most: int, recipe: Recipe, *, strangers: bool = False) -> list[Example]:
+    """Up to `most` continued and as many mixed texts for each source, from human and machine texts of one group.
+
+    With `strangers`, a human text whose group has no machine text takes one of its genre.
+    """
+    by_group, by_genre = defaultdict(list), defaultdict(list)
+    for example in examples:
+        if example.label in MACHINE_WRITTEN:
+            by_group[example.group].append(example)
+            by_genre[example.genre].append(example)
+    pairs = defaultdict(list)
+    for human in (example for example in examples if example.label == "human"):
+        chance = seeded(human.text, recipe.seed, "splice")
+        partners = (human.group and by_group.get(human.group)) or (strangers and by_genre.get(human.genre))
+        if partners:
+            pairs[human.source].append((chance.random(), human, chance.choice(partners), chance))
+    made = []
+    for found in pairs.values():
+        found = sorted(found, key=lambda pair: pair[0])[: 2 * most]
+        every = sentences_of([example.text for pair in found for example in pair[1:3]], recipe.cleanup)
+        for i, (_, human, machine, chance) in enumerate(found):
+            sides = [[example.text[a:b] for a, b, _ in next(every)] for example in (human, machine)]
+            if min(map(len, sides)) >= _FEWEST_SENTENCES:
+                made.append(_join(human, sides, "mixed" if i % 2 else "continued", chance))
+    return made
+
+
+def _join(human: Example, sides: Sequence[Sequence[str]], label: str, chance: random.Random) -> Example:
+    count = min(*map(len, sides), _LONGEST_SPLICE)
+    if label == "continued":
+        switches = {chance.randint(max(1, count // 5), max(1, count * 2 // 3))}
+    else:
+        switches = set(chance.sample(range(1, count), chance.randint(2, min(5, count - 1))))
+    side = 0 if label == "continued" else chance.randrange(2)
+    text, spans = "", []
+    for i in range(count):
+        side ^= i in switches
+        if side:
+            spans.append((len(text), len(text) + len(sides[1][i])))
+        text += sides[side][i] + " "
+    return replace(human, text=text.rstrip(), label=label, machine_spans=tuple(spans))
