@@ -23,14 +23,14 @@ class Answers:
     truth: np.ndarray  # int [texts], into `classes`
     chosen: np.ndarray  # int [texts], into `classes`; NO_CLASS where there was no answer
     scores: np.ndarray | None = None  # float [texts], for two classes: the probability of the second
-    confidence: np.ndarray | None = None  # float [texts], for more: the probability of `chosen`
+    probabilities: np.ndarray | None = None  # float [texts, classes], for more
     verdicts: np.ndarray | None = None  # object [texts]
 
     def __len__(self) -> int:
         return len(self.truth)
 
     def take(self, rows: np.ndarray) -> Self:
-        arrays = (self.scores, self.confidence, self.verdicts)
+        arrays = (self.scores, self.probabilities, self.verdicts)
         optional = (None if array is None else array[rows] for array in arrays)
         return type(self)(self.classes, self.truth[rows], self.chosen[rows], *optional)
 
@@ -64,7 +64,7 @@ def gather(
             answered = ~np.isnan(matrix).all(axis=1)
             filled = np.nan_to_num(matrix)
             chosen = np.where(answered, filled.argmax(axis=1), NO_CLASS)
-            return Answers(known, _numbered(names, known, "label"), chosen, None, filled.max(axis=1), said)
+            return Answers(known, _numbered(names, known, "label"), chosen, None, filled, said)
         given = matrix[:, 1].tolist()
     elif isinstance(first, str) or len(known or {canonical_label(name) or name for name in set(names)}) > 2:
         return _from_choices(names, given, known, said)

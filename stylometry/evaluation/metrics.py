@@ -46,8 +46,11 @@ def evaluate(
     >>> round(found["mean"], 3), found["confusion"]
     (0.519, [[1, 2], [1, 2]])
     """
-    answers = gather(labels, scores, classes, verdicts)
-    found = measure(answers)
+    return summarise(gather(labels, scores, classes, verdicts), by)
+
+
+def summarise(answers: Answers, by: Mapping[str, Iterable[Any]] | None) -> Figures:
+    found = _measure(answers)
     if by is not None and not isinstance(by, Mapping):
         raise UsageError("by must map a field's name to its value for each text, such as {'genre': genres}")
     if by:
@@ -56,7 +59,7 @@ def evaluate(
     return found
 
 
-def measure(answers: Answers) -> Figures:
+def _measure(answers: Answers) -> Figures:
     found: Figures = {"texts": len(answers), "classes": list(answers.classes)}
     if answers.scores is not None:
         found |= pan_metrics(answers.truth, answers.scores)
@@ -108,7 +111,7 @@ def _breakdown(answers: Answers, field: str, values: Iterable[Any]) -> dict[str,
     rows: dict[str, list[int]] = defaultdict(list)
     for row, value in enumerate(column(values, f"values of {field!r}", len(answers))):
         rows[_value_name(value)].append(row)
-    return {name: measure(answers.take(np.array(rows[name]))) for name in sorted(rows, key=_natural_order)}
+    return {name: _measure(answers.take(np.array(rows[name]))) for name in sorted(rows, key=_natural_order)}
 
 
 def _value_name(value: Any) -> str:
