@@ -12,6 +12,8 @@ _HOMES = {
     "read": "io.reader",
     "evaluate": "evaluation.metrics",
     "StylometryError": "errors",
+    "StyleFeatures": "features.transformer",
+    "extract": "extraction",
     "constituent_trees": "syntax.brackets",
 }
 __all__ = sorted(_HOMES)
