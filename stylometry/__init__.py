@@ -9,6 +9,18 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
+    "classify": "api.classifying",
+    "classify_files": "api.classifying",
+    "extract_files": "api.extracting",
+    "catalogue": "api.extracting",
+    "train": "api.training",
+    "calibrate": "api.training",
+    "evaluate_files": "api.evaluating",
+    "importance": "api.importance",
+    "pan": "api.pan",
+    "models": "api.installed",
+    "model_card": "api.installed",
+    "download": "api.installed",
     "read": "io.reader",
     "evaluate": "evaluation.metrics",
     "StylometryError": "errors",
