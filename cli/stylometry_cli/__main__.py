@@ -1,0 +1,3 @@
+from stylometry_cli.main import main
+
+main()

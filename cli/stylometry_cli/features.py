@@ -1,0 +1,73 @@
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import stylometry
+from stylometry.errors import UsageError
+from stylometry_cli import options, tables, terminal
+
+
+def features(
+    inputs: Annotated[
+        list[str] | None, Argument(metavar="INPUT...", help="Files, folders, globs, URLs, or - for standard input.")
+    ] = None,
+    output: options.Output = None,
+    families: Annotated[
+        list[str] | None, Option("--families", metavar="A,B", help="By default, all that need no fitting.")
+    ] = None,
+    fast: Annotated[bool, Option("--fast", help="Leave out the families that need the parser.")] = False,
+    model: Annotated[
+        str | None, Option("--model", metavar="NAME|FILE", help="Add the families that this model has fitted.")
+    ] = None,
+    window: Annotated[int | None, Option("--window", metavar="N", help="One row for each stretch of N words.")] = None,
+    keep: options.Keep = None,
+    as_list: Annotated[bool, Option("--list", help="Describe the columns, and read no input.")] = False,
+    text_field: options.TextField = None,
+    id_field: options.IdField = None,
+    encoding: options.Encoding = None,
+    jobs: options.Jobs = None,
+    resume: options.Resume = False,
+    shard: options.Shard = None,
+    scheduler: options.Scheduler = None,
+) -> int:
+    """Measure the style of each text, as a row of a table."""
+    if as_list:
+        if inputs:
+            raise UsageError("--list reads no input; leave out one of the two.")
+        _write_list(stylometry.catalogue(options.names(families), fast=fast, model=model), output)
+        return 0
+    with terminal.progress() as progress:
+        summary = stylometry.extract_files(
+            inputs or [],
+            tables.destination(output, tables.show_features),
+            families=options.names(families),
+            fast=fast,
+            model=model,
+            window=window,
+            keep=options.names(keep),
+            text_field=text_field,
+            id_field=id_field,
+            encoding=encoding,
+            jobs=jobs,
+            resume=resume,
+            shard=shard,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    return terminal.finish(summary)
+
+
+def _write_list(rows: list[dict[str, Any]], output: str | None) -> None:
+    from stylometry.io.writers import encode_rows, write_rows
+
+    def show(rows: list[dict[str, Any]]) -> None:
+        columns = ["name", "meaning", "range", "needs"]
+        tables.show_table(columns, ([row[name] for name in columns] for row in rows))
+
+    target: Any = tables.destination(output, show)
+    if isinstance(target, str):
+        write_rows(target, rows)
+    elif callable(target):
+        target(rows)
+    else:
+        target.write(encode_rows(rows))

@@ -1,0 +1,125 @@
+"""The `stylometry` command. Every failure becomes one line and an exit status here, and nowhere else."""
+
+import errno
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Annotated, NoReturn
+
+import typer
+
+from stylometry import __version__
+from stylometry.errors import StylometryError, UsageError
+from stylometry.threads import THREAD_VARIABLES
+from stylometry_cli import calibrate, classify, download, evaluate, features, importance, models, pan, train
+from stylometry_cli.terminal import notices, say
+
+FAILED, WRONG_CALL = 1, 2
+_SIGNALLED = 128  # plus the signal's number, as shells report it
+
+app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
+for command in (
+    classify.classify,
+    features.features,
+    train.train,
+    evaluate.evaluate,
+    importance.importance,
+    calibrate.calibrate,
+    pan.pan,
+    models.models,
+    download.download,
+):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"stylometry {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Measure writing style, and tell human from machine text on a CPU. A verdict is evidence, never proof."""
+
+
+class _Terminated(KeyboardInterrupt):
+    """What a job scheduler sends when time is up; it is cleaned up after like Ctrl-C."""
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line, and give its exit status."""
+    try:
+        with notices():
+            status = _invoke(list(arguments) or ["--help"])
+            sys.stdout.flush()
+            return status if arguments else WRONG_CALL
+    except KeyboardInterrupt as stop:
+        resumable = arguments[0] in ("classify", "features") and any(
+            a.startswith(("-o", "--output")) for a in arguments
+        )
+        say("Interrupted." + (" Run the same command with --resume to go on." if resumable else ""))
+        return _SIGNALLED + (signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT)
+    except BrokenPipeError:  # the reader has all that it wants, as `head` has
+        return FAILED
+    except Exception as error:
+        if os.environ.get("STYLOMETRY_DEBUG"):
+            raise
+        say(f"Error: {_explain(error)}")
+        if isinstance(error, typer.TyperException):
+            return error.exit_code
+        return WRONG_CALL if isinstance(error, UsageError) else FAILED
+
+
+def _invoke(arguments: list[str]) -> int:
+    command = typer.main.get_command(app)
+    try:
+        with command.make_context("stylometry", arguments) as context:
+            return command.invoke(context) or 0
+    except typer.Exit as done:
+        return done.exit_code
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, StylometryError):
+        return str(error)
+    if isinstance(error, typer.TyperException):
+        command = getattr(getattr(error, "ctx", None), "command_path", "stylometry")
+        return f"{' '.join(error.format_message().split())} See `{command} --help`."
+    if isinstance(error, MemoryError):
+        return "Out of memory; use fewer --jobs, or less data at a time."
+    if isinstance(error, OSError) and error.strerror:
+        place = f"{error.filename}: " if error.filename else ""
+        remedy = (
+            "free some disk space, or write elsewhere" if error.errno == errno.ENOSPC else "mend that and run again"
+        )
+        return f"{place}{error.strerror}; {remedy}."
+    detail = " ".join(str(error).split())
+    return f"Unexpected {type(error).__name__}: {detail}. Set STYLOMETRY_DEBUG=1 to see where, and please report it."
+
+
+def _terminate(number: int, frame: object) -> None:
+    raise _Terminated
+
+
+def main() -> NoReturn:
+    arguments = sys.argv[1:]
+    if arguments[:1] != ["train"]:  # these work in processes, one core each; it must be said before NumPy loads
+        os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+    signal.signal(signal.SIGTERM, _terminate)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a console in a legacy code page must not fail on a name
+            stream.reconfigure(errors="backslashreplace")
+    status = run(arguments)
+    try:
+        sys.stdout.flush()
+    except OSError:  # it has been reported, and Python would report it again on the way out
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

@@ -1,0 +1,156 @@
+"""Standard output on a terminal. What users wrote is shown as text: never as markup, never as control codes."""
+
+import json
+import math
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from stylometry.io.safe import printable
+from stylometry_cli.terminal import bar_hidden
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from stylometry.batch.plan import Output
+
+Row = Mapping[str, Any]
+
+_UNBOUNDED_WIDTH = 1000  # in a pipe, a row stays on one line
+_QUOTED_CHARACTERS = 70
+_OWN_COLUMNS = {"id", "verdict", "score", "words"}
+_IN_THE_NOTE = {"probabilities", "reason", "warnings", "spans", "machine_share", "explanation", "evidence"}
+_NOT_SHOWN = {"words_scored", "model", "reason_code", "baseline"}
+_EVIDENCE_SHOWN = 5
+_CLASSES_SHOWN = 3
+_STYLES = {"machine": "bold red", "undecided": "yellow", "error": "magenta"}
+
+
+def destination(output: str | None, show: Callable[[list[dict[str, Any]]], None]) -> "Output":
+    """`-o` if it was given; else a table on a terminal, and JSONL in a pipe."""
+    if output not in (None, "-"):
+        return output
+    if not sys.stdout.isatty():
+        return sys.stdout.buffer
+    return show if output is None else show_json
+
+
+def console() -> "Console":
+    from rich.console import Console
+
+    width = None if sys.stdout.isatty() else _UNBOUNDED_WIDTH
+    return Console(markup=False, highlight=False, emoji=False, width=width)
+
+
+def cell(value: Any) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return "-"
+    if isinstance(value, float):
+        return f"{value:.3f}" if value == 0 or abs(value) >= 0.001 else f"{value:.1e}"
+    return printable(value)
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str | None = None) -> None:
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    rows = list(rows)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for number, name in enumerate(header):
+        numeric = any(isinstance(row[number], int | float) for row in rows)
+        table.add_column(Text(printable(name)), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(cell(value)) for value in row))
+    out = console()
+    with bar_hidden():
+        if title:
+            out.print(Text(printable(title), style="bold"))
+        out.print(table)
+        out.print()
+
+
+def show_json(rows: list[dict[str, Any]]) -> None:
+    """JSONL in plain ASCII, which no terminal obeys."""
+    from stylometry.io.jsonvalues import plain
+
+    with bar_hidden():
+        for row in rows:
+            print(json.dumps(plain(row)).replace("\x7f", "\\u007f"), flush=True)
+
+
+def show_features(rows: list[dict[str, Any]]) -> None:
+    """Hundreds of columns do not fit side by side, so each text gets a table of its own."""
+    for row in rows:
+        named = [(name, value) for name, value in row.items() if name != "id"]
+        if row.get("verdict") == "error":
+            named = [(name, value) for name, value in named if not isinstance(value, float)]
+        show_table(["column", "value"], named, title=str(row["id"]))
+
+
+class ResultTable:
+    """Prints results as they come. The first rows set the width of the columns."""
+
+    def __init__(self) -> None:
+        self._widths: dict[str, int] = {}
+
+    def __call__(self, rows: list[dict[str, Any]]) -> None:
+        from rich.cells import cell_len
+        from rich.padding import Padding
+        from rich.text import Text
+
+        if not rows:
+            return
+        out = console()
+
+        def line(cells: Mapping[str, str], style: str = "") -> Text:
+            text = Text(style=style)
+            for name, width in self._widths.items():
+                value = cells.get(name, "")
+                gap = " " * (width - cell_len(value))
+                colour = _STYLES.get(value, "") if name == "verdict" else ""
+                text.append(gap + value if name in ("score", "words") else value + gap, colour).append("  ")
+            text.rstrip()
+            return text
+
+        with bar_hidden():
+            if not self._widths:
+                kept = [name for name in rows[0] if name not in _OWN_COLUMNS | _IN_THE_NOTE | _NOT_SHOWN]
+                for name in ["id", "verdict", "score", "words", *kept]:
+                    longest = max(cell_len(_short(name, row.get(name))) for row in rows)
+                    least = len("undecided") if name == "verdict" else len(name)
+                    self._widths[name] = max(least, min(longest, out.width // 2))
+                out.print(line({name: printable(name) for name in self._widths}, "bold"))
+            for row in rows:
+                out.print(line({name: _short(name, row.get(name)) for name in self._widths}), overflow="fold")
+                for note in _notes(row):
+                    out.print(Padding(Text(printable(note)), (0, 0, 0, 4), expand=False))
+
+
+def _short(name: str, value: Any) -> str:
+    if name == "score" and value is not None:
+        return f"{min(max(value, 0.001), 0.999):.3f}"  # 1.000 would read as certainty
+    return printable(value) if name == "id" else _quoted(cell(value))
+
+
+def _quoted(text: str) -> str:
+    return text if len(text) <= _QUOTED_CHARACTERS else text[: _QUOTED_CHARACTERS - 3] + "..."
+
+
+def _notes(row: Row) -> Iterable[str]:
+    if row.get("reason"):
+        yield row["reason"]
+    yield from row.get("warnings") or ()
+    if odds := row.get("probabilities"):
+        yield ", ".join(
+            f"{name} {odds[name]:.2f}" for name in sorted(odds, key=odds.get, reverse=True)[:_CLASSES_SHOWN]
+        )
+    if row.get("machine_share") is not None:
+        yield f"{row['machine_share']:.0%} of the words are in passages that read as machine-written."
+    for span in row.get("spans") or ():
+        if span["verdict"] == "machine":
+            yield f'{span["start"]}-{span["end"]}: "{_quoted(" ".join(span["text"].split()))}"'
+    if explanation := row.get("explanation"):
+        yield explanation if isinstance(explanation, str) else " ".join(explanation)
+    for item in (row.get("evidence") or [])[:_EVIDENCE_SHOWN]:
+        yield f"{item['contribution']:+.2f}  {item['feature']}"

@@ -1,0 +1,152 @@
+"""Standard error: notices, progress and the closing line. Rich is imported only where there is a terminal."""
+
+import logging
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from stylometry.io.safe import printable
+
+if TYPE_CHECKING:
+    from stylometry.batch.summary import OnProgress, Progress, Summary
+
+SOME_UNREAD = 3  # the exit status
+_LOG_EVERY_SECONDS = 30.0
+
+_bar: "_Bar | None" = None
+
+
+def say(line: str) -> None:
+    """One line on standard error, whatever it holds."""
+    with bar_hidden():
+        print(printable(line), file=sys.stderr, flush=True)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+@contextmanager
+def notices() -> Iterator[None]:
+    """Show the library's notices."""
+    log, handler = logging.getLogger("stylometry"), _Notices()
+    level = log.level
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")  # joblib renewing a large one
+            yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+
+
+def finish(summary: "Summary") -> int:
+    """End a run with its counts, and give the exit status."""
+    status = report_unread(summary.errors, summary.first_error)
+    if summary.texts or not summary.skipped_files:
+        say(str(summary))
+    return status
+
+
+def report_unread(count: int, first: str | None = None) -> int:
+    if count:
+        records = "1 record" if count == 1 else f"{count:,} records"
+        say(f"{records} could not be read" + (f"{'' if count == 1 else ', first'}: {first}" if first else "."))
+    return SOME_UNREAD if count else 0
+
+
+@contextmanager
+def progress(*, log_stages: bool = False) -> Iterator["OnProgress"]:
+    """A bar on a terminal. A log file gets a line now and then, and with `log_stages` one for each stage."""
+    global _bar
+    if not sys.stderr.isatty():
+        yield _Lines(log_stages)
+        return
+    _bar = _Bar()
+    try:
+        yield _bar
+    finally:
+        _bar.display.stop()
+        _bar = None
+
+
+@contextmanager
+def bar_hidden() -> Iterator[None]:
+    """Lets something else write to the terminal."""
+    bar = _bar if _bar is not None and _bar.display.live.is_started else None
+    if bar is not None:
+        bar.display.stop()
+    yield
+    if bar is not None:
+        bar.display.start()
+
+
+class _Clock:
+    """Words a stage's counts, its speed and the time that it has left."""
+
+    def __init__(self) -> None:
+        self.stage: str | None = None
+        self._start: tuple[float, int, int] | None = None
+
+    def describe(self, step: "Progress") -> str:
+        now = time.monotonic()
+        if step.stage != self.stage:
+            self.stage, self._start = step.stage, None
+        if self._start is None and step.done:  # from the first step on, so that loading does not count as slowness
+            self._start = now, step.done, step.words
+        parts = [f"{step.texts:,} texts"] if step.texts else []
+        if self._start is not None and (seconds := now - self._start[0]) > 0:
+            if words := step.words - self._start[2]:
+                parts.append(f"{words / seconds:,.0f} words/s")
+            if step.total >= step.done > self._start[1]:
+                left = round(seconds * (step.total - step.done) / (step.done - self._start[1]))
+                parts.append(f"{left // 3600}:{left // 60 % 60:02}:{left % 60:02} left")
+        return ", ".join(parts)
+
+
+class _Lines:
+    def __init__(self, log_stages: bool) -> None:
+        self._clock, self._log_stages, self._last = _Clock(), log_stages, time.monotonic()
+
+    def __call__(self, step: "Progress") -> None:
+        new = step.stage != self._clock.stage
+        detail = self._clock.describe(step)
+        if (new and self._log_stages) or time.monotonic() - self._last >= _LOG_EVERY_SECONDS:
+            self._last = time.monotonic()
+            share = f"{step.done / step.total:.0%}" if step.total and step.done else ""
+            detail = ", ".join(filter(None, [share, detail]))
+            say(f"{step.stage}: {detail}" if detail else step.stage)
+
+
+class _Bar:
+    def __init__(self) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+        self.display: Any = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(bar_width=20),
+            TaskProgressColumn(),
+            TextColumn("{task.fields[detail]}", markup=False),
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+            refresh_per_second=4,
+        )
+        self._clock = _Clock()
+        self._task: Any = None
+
+    def __call__(self, step: "Progress") -> None:
+        if step.stage != self._clock.stage:
+            if self._task is not None:
+                self.display.remove_task(self._task)
+            self._task = self.display.add_task(printable(step.stage), total=step.total or None, detail="")
+        self.display.update(self._task, completed=step.done, detail=self._clock.describe(step))
+        self.display.start()

@@ -1,0 +1,49 @@
+from typing import Annotated
+
+from typer import Option
+
+import stylometry
+from stylometry_cli import figures, options, terminal
+
+
+def train(
+    data: options.Data,
+    output: options.ModelOutput,
+    recipe: Annotated[
+        str | None,
+        Option(
+            "--recipe", metavar="NAME|FILE", help="One that `models` lists, or a TOML file.", rich_help_panel="Model"
+        ),
+    ] = None,
+    task: options.Task = None,
+    fast: options.Fast = False,
+    label_field: options.LabelField = None,
+    group_field: Annotated[
+        str | None,
+        Option("--group-field", metavar="F", help="Texts that share it stay in one fold.", rich_help_panel="Reading"),
+    ] = None,
+    text_field: options.TextField = None,
+    id_field: options.IdField = None,
+    encoding: options.Encoding = None,
+    jobs: options.Jobs = None,
+) -> int:
+    """Train a model on your own labelled texts, with any classes."""
+    with terminal.progress(log_stages=True) as progress:
+        found = stylometry.train(
+            data,
+            output,
+            recipe=recipe,
+            task=task,
+            fast=fast,
+            label_field=label_field,
+            group_field=group_field,
+            text_field=text_field,
+            id_field=id_field,
+            encoding=encoding,
+            jobs=jobs,
+            progress=progress,
+        )
+    figures.show(found, "Out-of-fold figures")
+    status = terminal.report_unread(found["unread"])
+    terminal.say(f"Wrote {output}; use it with --model.")
+    return status

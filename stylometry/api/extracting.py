@@ -1,0 +1,67 @@
+"""Feature tables from files to files, and the list of their columns."""
+
+from typing import Any
+
+from stylometry.api.choices import ModelChoice, Names, chosen_model, name_list
+from stylometry.batch.extracting import Extracting
+from stylometry.batch.plan import Inputs, Output, make_plan
+from stylometry.batch.run import RunOptions, offer_fast_tier, run
+from stylometry.batch.summary import OnProgress, Summary
+from stylometry.features import catalogue as described
+from stylometry.features.selection import Families
+from stylometry.features.table import FeatureTable
+from stylometry.io.records import ReadOptions
+
+
+def extract_files(
+    inputs: Inputs,
+    output: Output,
+    *,
+    families: Families | None = None,
+    fast: bool = False,
+    model: ModelChoice = None,
+    window: int | None = None,
+    keep: Names = None,
+    text_field: str | None = None,
+    id_field: str | None = None,
+    encoding: str | None = None,
+    jobs: int | None = None,
+    resume: bool = False,
+    shard: str | tuple[int, int] | None = None,
+    scheduler: str | None = None,
+    progress: OnProgress | None = None,
+) -> Summary:
+    """`stylometry features`, in flat memory. `output` is as for `classify_files`."""
+    read, running = ReadOptions(text_field, id_field, encoding), RunOptions(jobs, resume, scheduler, progress)
+    plan = make_plan(inputs, output, shard)
+    running.check(plan)
+    table, digest = _table(families, fast, model, window)
+    if scheduler is None:
+        table.require()
+    if table.needs_parser and families is None:
+        offer_fast_tier(plan, running)
+    chosen = repr(families) if isinstance(families, dict) else table.families  # a dict also has their settings
+    settings = {"the model": digest, "the choice of families": chosen, "--window": window}
+    return run(Extracting(table, settings, name_list(keep)), plan, read, running)
+
+
+def catalogue(
+    families: Families | None = None, *, fast: bool = False, model: ModelChoice = None
+) -> list[dict[str, Any]]:
+    """What each column means: `name`, `meaning`, `formula`, `range`, `unit`, `min_words`, `rate` and `needs`.
+
+    With `fast` or `model`, just the columns that `extract` then gives.
+    """
+    if model is None and not fast:
+        return described.catalogue(families)
+    return described.entries(_table(families, fast, model, None)[0].described)
+
+
+def _table(
+    families: Families | None, fast: bool, model: ModelChoice, window: int | None
+) -> tuple[FeatureTable, str | None]:
+    if model is None:
+        return FeatureTable(families, fast=fast, window=window), None
+    loaded = chosen_model(model, None, False)
+    table = FeatureTable(families, fast=fast, window=window, fitted=loaded.features, cleanup=loaded.recipe.cleanup)
+    return table, loaded.digest

@@ -1,0 +1,112 @@
+"""Reading someone's predictions, and joining them to the labels by id."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from stylometry.api.labelled import Labelled
+from stylometry.batch.summary import counted
+from stylometry.errors import StylometryError
+from stylometry.io.jsonvalues import dumps, loads
+from stylometry.io.paths import PathLike
+from stylometry.io.reader import read_source
+from stylometry.io.records import MISSING, ReadOptions, Record
+from stylometry.io.safe import listing, printable, unguard_formula
+from stylometry.io.sources import find_sources
+
+log = logging.getLogger("stylometry")
+
+
+@dataclass(frozen=True)
+class Prediction:
+    answer: Any = None  # a score, a dict of probabilities, a class, or None for no answer
+    verdict: str | None = None
+
+
+def read_predictions(path: PathLike, data: Labelled) -> tuple[list[Prediction], int]:
+    """A prediction for each example, and how many rows could not be read.
+
+    As in PAN's evaluator, a missing id is no answer, and an unknown id is an error.
+    """
+    rows: dict[str, int] = {}
+    for number, example in enumerate(data.examples):
+        if rows.setdefault(_key(example.id), number) != number:
+            raise _repeated(example.id, "the data")
+    left_out = {_key(record.id) for record in data.bad}
+    found: dict[int, Prediction] = {}
+    unread = 0
+    for source in find_sources(path):
+        for record in read_source(source, ReadOptions(id_field="id", need_text=False)):
+            if record.error is not None:
+                log.warning("left out %s", record.error)
+                unread += 1
+                continue
+            key = _key(record.id)
+            row = rows.get(key, rows.get(unguard_formula(key)))
+            if row is None and left_out.isdisjoint([key, unguard_formula(key)]):
+                raise StylometryError(
+                    printable(
+                        f"{record.place}: the id {record.id!r} is not in the data; check the files and --id-field."
+                    )
+                )
+            if row in found:
+                raise _repeated(record.id, record.place)
+            if row is not None:
+                found[row] = _prediction(record)
+    if not found:
+        raise StylometryError(printable(f"{path}: it holds no predictions; give the output of `classify` or `pan`."))
+    if missing := len(rows) - len(found):
+        log.warning("No prediction for %s; each counts as no answer.", counted(missing, "text"))
+    return [found.get(number, Prediction()) for number in range(len(rows))], unread
+
+
+def _key(id_: Any) -> str:
+    """A CSV file spells every id as text."""
+    return id_ if isinstance(id_, str) else dumps(id_).decode()
+
+
+def _repeated(id_: Any, place: str) -> StylometryError:
+    return StylometryError(
+        printable(f"{place}: the id {id_!r} is repeated, so labels and predictions cannot be joined; make ids unique.")
+    )
+
+
+def _prediction(record: Record) -> Prediction:
+    verdict = record.get("verdict")
+    verdict = None if verdict in (None, "") else str(verdict)
+    # Beside a verdict, a `label` is the truth, carried over by --keep.
+    names = ("probabilities", "score") if verdict else ("probabilities", "score", "label")
+    values = [record.get(name, MISSING) for name in names]
+    if verdict is None and all(value is MISSING for value in values):
+        raise StylometryError(
+            printable(
+                f"{record.place}: no `score`, `probabilities` or `label` among {listing(record.fields)}; "
+                "give the output of `classify` or `pan`."
+            )
+        )
+    answer = next((value for value in values if value is not MISSING and value not in (None, "")), verdict)
+    if answer is verdict:
+        return Prediction(None if verdict in ("undecided", "error") else verdict, verdict)
+    if isinstance(answer, str):
+        try:
+            answer = loads(answer)
+        except ValueError:
+            answer = _number_or_name(answer)
+    return Prediction(int(answer) if isinstance(answer, bool) else answer, verdict)
+
+
+def _number_or_name(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def class_of_high_scores(predictions: Sequence[Prediction], classes: Sequence[str]) -> str | None:
+    """Which of two classes a score stands for, where a verdict beside it shows that."""
+    for prediction in predictions:
+        if prediction.verdict in classes and isinstance(prediction.answer, int | float) and prediction.answer != 0.5:
+            number = classes.index(str(prediction.verdict))
+            return classes[number if prediction.answer > 0.5 else 1 - number]
+    return None

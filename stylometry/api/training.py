@@ -1,0 +1,98 @@
+"""Making model files: from labelled texts, or from another model and human texts."""
+
+from dataclasses import replace
+from typing import Any
+
+from stylometry.api.choices import ModelChoice, chosen_model
+from stylometry.api.labelled import read_data
+from stylometry.batch.plan import Inputs, check_output, input_names
+from stylometry.batch.summary import OnProgress, Summary, in_stages
+from stylometry.batch.workers import count_jobs
+from stylometry.errors import StylometryError, UsageError
+from stylometry.evaluation.metrics import evaluate
+from stylometry.io.paths import PathLike
+from stylometry.io.reader import read_source
+from stylometry.io.records import ReadOptions
+from stylometry.io.safe import listing
+from stylometry.io.sources import find_sources
+from stylometry.learn.recipe import TASKS, Recipe, load_recipe
+from stylometry.learn.store import save_model
+
+
+def train(
+    data: Inputs,
+    output: PathLike,
+    *,
+    recipe: PathLike | None = None,
+    task: str | None = None,
+    fast: bool = False,
+    label_field: str | None = None,
+    group_field: str | None = None,
+    text_field: str | None = None,
+    id_field: str | None = None,
+    encoding: str | None = None,
+    jobs: int | None = None,
+    progress: OnProgress | None = None,
+) -> dict[str, Any]:
+    """Train a model on labelled files, and write it to `output`.
+
+    It gives the out-of-fold figures as `evaluate` does, and `unread`, the records left out.
+    """
+    chosen, cores = _recipe(recipe, task, fast), count_jobs(jobs)
+    read, names = ReadOptions(text_field, id_field, encoding), input_names(data)
+    check_output(output, find_sources(names))
+    on_stage = in_stages(progress)
+    on_stage("Reading", 0, 0)
+    found = read_data(names, read, label_field, chosen, group_field)
+
+    from stylometry.learn.train import train as fit
+
+    trained = fit(
+        found.examples, replace(chosen, label_field=label_field or chosen.label_field), jobs=cores, progress=on_stage
+    )
+    save_model(trained.model, output)
+    classes = trained.model.classes
+    labels = [classes[number] for number in trained.labels]
+    return evaluate(labels, trained.probabilities, classes=classes) | {"unread": len(found.bad)}
+
+
+def _recipe(recipe: PathLike | None, task: str | None, fast: bool) -> Recipe:
+    if recipe is not None:
+        if task is not None or fast:
+            raise UsageError("--task and --fast pick a default recipe; give those or --recipe, not both.")
+        return load_recipe(recipe)
+    if task is not None and task not in TASKS:
+        raise UsageError(f"There is no task {task!r}; choose among {listing(TASKS)}.")
+    return load_recipe((task or "detect") + ("-fast" if fast else ""))
+
+
+def calibrate(
+    inputs: Inputs,
+    output: PathLike,
+    *,
+    model: ModelChoice = None,
+    task: str | None = None,
+    fast: bool = False,
+    fpr: float | None = None,
+    text_field: str | None = None,
+    id_field: str | None = None,
+    encoding: str | None = None,
+) -> Summary:
+    """Write a copy of a model whose thresholds hold on texts like those in `inputs`, all of which people wrote."""
+    from stylometry.learn.calibrate import calibrate as recalibrate
+
+    read, sources = ReadOptions(text_field, id_field, encoding), find_sources(input_names(inputs))
+    check_output(output, sources)
+    chosen = chosen_model(model, task, fast, fall_back=False)
+    summary, texts = Summary(), []
+    for source in sources:
+        for record in read_source(source, read):
+            if record.text is None:
+                summary.count_error(record.error)
+            else:
+                texts.append(record.text)
+    if not texts and summary.errors:
+        raise StylometryError(f"No record could be read; the first: {summary.first_error}")
+    summary.texts = len(texts)
+    save_model(recalibrate(chosen, texts, fpr), output)
+    return summary

@@ -1,0 +1,142 @@
+"""A run on a Dask cluster: each task is a local run of one input file, read and written by the worker itself."""
+
+import logging
+import os
+import pickle
+import threading
+import uuid
+from collections.abc import Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
+
+from stylometry import __version__
+from stylometry.batch.local import run_locally
+from stylometry.batch.plan import Unit
+from stylometry.batch.repeats import REPEATS_NOTICE
+from stylometry.batch.summary import OnProgress, Progress, Summary
+from stylometry.batch.work import Work
+from stylometry.errors import StylometryError
+from stylometry.io.paths import is_url, reason
+from stylometry.io.records import ReadOptions
+from stylometry.io.safe import printable
+
+log = logging.getLogger("stylometry")
+
+_CONNECT_SECONDS = 15
+_TASKS_AHEAD = 10_000  # enough for any cluster, and few enough for its scheduler
+# The parser is shared within a process and is not made for threads, and notices must be told apart by run.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class _Parcel(WorkerPlugin):
+    """Goes to the scheduler once, which hands it to every worker, also to one that joins later."""
+
+    def __init__(self, work: Work) -> None:
+        self.pickled = pickle.dumps(work)  # opened in a task, since the imports would stall the worker's heartbeat
+        self.version = __version__
+        self.work: Work | None = None
+
+
+class _Notices(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.lines: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.lines.append(record.getMessage())
+
+
+def run_on_cluster(
+    address: str, work: Work, units: Sequence[Unit], read: ReadOptions, *, resume: bool, progress: OnProgress | None
+) -> Summary:
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise StylometryError(
+            printable(f"No Dask scheduler answers at {address} ({reason(error)}); check --scheduler.")
+        ) from None
+    name = f"stylometry-{uuid.uuid4().hex}"
+    with client:
+        try:
+            _remark_on(client.nthreads())
+            client.register_plugin(_Parcel(work), name=name)
+            return _gather(client, name, units, read, resume, progress)
+        except ImportError as error:
+            raise StylometryError(f"The cluster lacks a package ({error}); install this one on every node.") from None
+        except (CancelledError, ConnectionError, TimeoutError) as error:
+            raise StylometryError(
+                printable(f"Lost the scheduler at {address} ({reason(error)}); run again to do the files left.")
+            ) from None
+        finally:
+            if client.status == "running":
+                with suppress(Exception):  # whatever ended the run is the error to report
+                    client.unregister_worker_plugin(name)
+
+
+def _remark_on(threads: dict[str, int]) -> None:
+    if not threads:
+        log.info("The cluster has no workers yet; waiting for some.")
+    elif max(threads.values()) > 1:
+        log.info("Each worker process uses one core: start them with `--nthreads 1 --nworkers CORES` to use all.")
+
+
+def _gather(
+    client: Client, name: str, units: Sequence[Unit], read: ReadOptions, resume: bool, progress: OnProgress | None
+) -> Summary:
+    total = sum(unit.sources[0].size for unit in units)
+    # The largest first, so that none of them is left to run alone at the end.
+    waiting = iter(sorted(enumerate(units), key=lambda pair: -pair[1].sources[0].size))
+    running: dict[Any, Unit] = {}
+    finished = as_completed(loop=client.loop)
+
+    def submit(count: int) -> None:
+        for number, unit in islice(waiting, count):
+            size = unit.sources[0].size
+            future = client.submit(_run_unit, name, unit, read, resume, key=f"{name}-{number}", priority=size)
+            running[future] = unit
+            finished.add(future)
+
+    summary, done = Summary(), 0
+    said: set[str] = set()
+    submit(_TASKS_AHEAD)
+    for future in finished:
+        source = running.pop(future).sources[0]
+        try:
+            part, notices = future.result()
+        except KilledWorker:
+            raise StylometryError(
+                printable(f"{source.name}: every worker that took it died; give the workers more memory, or split it.")
+            ) from None
+        future.release()
+        summary.add(part)
+        for notice in notices:
+            kind = REPEATS_NOTICE if notice.startswith(REPEATS_NOTICE) else notice
+            if kind not in said:
+                said.add(kind)
+                log.warning("%s", notice)
+        done += source.size
+        if progress:
+            progress(Progress("Reading", done, total, summary.texts, summary.words))
+        submit(1)
+    return summary
+
+
+def _run_unit(name: str, unit: Unit, read: ReadOptions, resume: bool) -> tuple[Summary, list[str]]:
+    parcel: Any = get_worker().plugins[name]
+    if parcel.version != __version__:
+        raise StylometryError(f"A worker has stylometry {__version__}, not {parcel.version}; install the same on all.")
+    source = unit.sources[0]
+    if source.size and not is_url(source.path) and not os.path.exists(source.path):
+        raise StylometryError(printable(f"{source.path}: a worker cannot see it; use shared storage, or a URL."))
+    notices = _Notices()
+    with _ONE_AT_A_TIME:
+        log.addHandler(notices)
+        try:
+            parcel.work = parcel.work or pickle.loads(parcel.pickled)
+            return run_locally(parcel.work, [unit], read, jobs=1, resume=resume), notices.lines
+        finally:
+            log.removeHandler(notices)

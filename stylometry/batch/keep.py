@@ -1,0 +1,39 @@
+"""Carrying fields of the input over to the output."""
+
+import logging
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from stylometry.io.records import MISSING, Record
+from stylometry.io.safe import listing
+
+log = logging.getLogger("stylometry")
+
+
+class Kept:
+    """The fields named by `--keep`. One whose name the output uses already goes under `input.NAME`."""
+
+    def __init__(self, fields: Iterable[str], taken: Collection[str]) -> None:
+        self.columns = {f"input.{name}" if name in taken else name: name for name in fields}
+        self._checked = False
+        for column, name in self.columns.items():
+            if column != name:
+                log.info("The output has its own %r, so the kept field is called %r.", name, column)
+
+    def of(self, record: Record) -> dict[str, Any]:
+        return {column: record.get(name) for column, name in self.columns.items()}
+
+    def check(self, records: Collection[Record]) -> None:
+        """Warn of a name that the first chunk does not know: it is probably mistyped."""
+        good = [] if self._checked or not self.columns else [record for record in records if record.error is None]
+        if not good:
+            return
+        self._checked = True
+        for name in self.columns.values():
+            if all(record.get(name, MISSING) is MISSING for record in good):
+                log.warning(
+                    "%s: no field %r among %s, so it is left empty; check --keep.",
+                    good[0].place,
+                    name,
+                    listing(good[0].fields),
+                )

@@ -1,0 +1,64 @@
+"""What a run says about itself: on the way, and at the end."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`done` of `total` steps of `stage`. In a run over files a step is a byte of input; 0 is an unknown total."""
+
+    stage: str
+    done: int
+    total: int
+    texts: int = 0
+    words: int = 0
+
+
+OnProgress = Callable[[Progress], None]
+
+
+def in_stages(progress: OnProgress | None) -> Callable[[str, int, int], None]:
+    """`progress`, for the steps that report a stage and two counts."""
+    return lambda stage, done, total: progress(Progress(stage, done, total)) if progress else None
+
+
+@dataclass
+class Summary:
+    """The counts of a run. Printed, it is the line with which the command ends."""
+
+    texts: int = 0  # records that could be read
+    words: int = 0
+    verdicts: Counter[str] = field(default_factory=Counter)
+    errors: int = 0  # records that could not
+    first_error: str | None = None
+    skipped_files: int = 0  # whose output an earlier run had finished
+    fpr: float | None = None  # the false-positive rate that the verdict `machine` stands for
+
+    def count_error(self, reason: str | None) -> None:
+        self.errors += 1
+        self.first_error = self.first_error or reason
+
+    def add(self, other: "Summary") -> None:
+        self.texts += other.texts
+        self.words += other.words
+        self.verdicts.update(other.verdicts)
+        self.errors += other.errors
+        self.first_error = self.first_error or other.first_error
+
+    def __str__(self) -> str:
+        texts = counted(self.texts, "text")
+        if self.fpr is not None and self.texts:
+            expected = self.texts * self.fpr
+            about = f"{expected:,.0f}" if expected >= 10 else f"{expected:.2g}"
+            line = f"{self.verdicts['machine']:,} of {self.texts:,} flagged; if all were human, about {about} would be."
+            undecided = self.verdicts["undecided"]
+            return f"{line} {undecided:,} undecided." if undecided else line
+        if self.verdicts:
+            return f"{texts}: {', '.join(f'{count:,} {name}' for name, count in self.verdicts.most_common())}."
+        return f"{texts} read."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
