@@ -3,6 +3,7 @@
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+from stylometry.errors import UsageError
 from stylometry.features.inputs import as_items
 from stylometry.features.selection import Families
 from stylometry.features.table import PLACE_COLUMNS, FeatureTable
@@ -16,7 +17,7 @@ def extract(
     families: Families | None = None,
     *,
     fast: bool = False,
-    model: str | PathLike[str] | None = None,
+    model: Any = None,
     window: int | None = None,
     nlp: Any = None,
 ) -> "pd.DataFrame":
@@ -30,7 +31,7 @@ def extract(
         By default those that need no fitting; with `nlp`, those that its annotations allow.
     fast : bool
         Leave out the families that need a parser.
-    model : str or path, optional
+    model : str, path or StyleClassifier, optional
         A model whose fitted families are added.
     window : int, optional
         One row for each stretch of this many words, under its text's index. The columns `window`, `start` and `end`
@@ -64,5 +65,9 @@ def feature_table(families: Families | None = None, *, model: Any = None, **opti
         return FeatureTable(families, **options)
     from stylometry.learn.store import load_model
 
-    loaded = load_model(model) if isinstance(model, str | PathLike) else model
+    loaded = load_model(model) if isinstance(model, str | PathLike) else getattr(model, "model_", model)
+    if not hasattr(loaded, "features"):
+        raise UsageError(
+            f"This {type(model).__name__} holds no model: give a name, a path, or a fitted StyleClassifier."
+        )
     return FeatureTable(families, fitted=loaded.features, cleanup=loaded.recipe.cleanup, **options)
