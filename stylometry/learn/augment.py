@@ -13,8 +13,8 @@ from stylometry.io.labels import Example
 from stylometry.learn.attacks import attack, seeded
 from stylometry.learn.recipe import Recipe
 from stylometry.text.tokenize import tokenize
+from stylometry.text.tokens import in_chunks
 
-_CHUNK = 500  # texts tokenised at once
 POSITIONAL = ("continued", "mixed")
 _PLENTY = 2000  # texts; with fewer, a long text gives several crops, so that a small set loses nothing
 _FEWEST_SENTENCES = 4  # in a text that is spliced
@@ -23,8 +23,8 @@ _LONGEST_SPLICE = 24  # sentences
 
 def sentences_of(texts: Sequence[str], cleanup: Sequence[str]) -> Iterator[np.ndarray]:
     """For each text, one row of (begin, end, words) a sentence."""
-    for first in range(0, len(texts), _CHUNK):
-        tokens = tokenize(texts[first : first + _CHUNK], cleanup)
+    for chunk in in_chunks(texts):
+        tokens = tokenize(chunk, cleanup)
         starts = tokens.sentence_starts
         words = np.diff(tokens.words_before()[starts])
         rows = np.column_stack([tokens.source_begin[starts[:-1]], tokens.source_end[starts[1:] - 1], words])
@@ -32,8 +32,11 @@ def sentences_of(texts: Sequence[str], cleanup: Sequence[str]) -> Iterator[np.nd
 
 
 def augment(examples: Sequence[Example], recipe: Recipe, classes: Sequence[str]) -> list[Example]:
-    """The examples as the stack sees them. A text that was damaged on purpose has the field `damaged`."""
-    examples = [replace(example, group=example.group or f"text {i}", fields={}) for i, example in enumerate(examples)]
+    """The examples as the stack sees them. Their fields are the number of the `original`, and `damaged`."""
+    examples = [
+        replace(example, group=example.group or f"text {i}", fields={"original": i})
+        for i, example in enumerate(examples)
+    ]
     examples = _group_repeats(examples)
     if recipe.splices and set(POSITIONAL) <= set(classes):
         examples += splice(examples, recipe.splices, recipe)
@@ -73,7 +76,7 @@ def _damage(example: Example, recipe: Recipe) -> Example:
     if chance.random() >= recipe.attack_share:
         return example
     text = attack([example.text], chance.choice(recipe.attacks), recipe.seed)[0]
-    return replace(example, text=text, fields={"damaged": True})
+    return replace(example, text=text, fields={**example.fields, "damaged": True})
 
 
 def splice(examples: Sequence[Example], most: int, recipe: Recipe, *, strangers: bool = False) -> list[Example]:

@@ -11,6 +11,7 @@ from stylometry.learn.attacks import seeded
 from stylometry.learn.recipe import Recipe
 
 HUMAN_MACHINE = ["human", "machine"]
+FEWEST_GROUPS = 5  # one for each fold
 
 
 def name_classes(labels: Sequence[str], recipe: Recipe) -> tuple[list[str], dict[str, str]]:
@@ -68,6 +69,3 @@ def _check_classes(classes: Sequence[str], examples: Sequence[Example]) -> None:
                 f"The class {name!r} has too few texts to fold: {groups[name]}, counting each group or repeated text "
                 f"once. Give it at least {FEWEST_GROUPS}, or leave it out."
             )
-
-
-FEWEST_GROUPS = 5  # one for each fold

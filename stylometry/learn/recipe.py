@@ -50,6 +50,7 @@ class Recipe:
     folds: int = 5
     decline: float = 0.0  # a score this close to 0.5 is undecided
     segmenter: bool = False
+    chain: bool = False  # a text that the default detector calls human gets that verdict
     open_set: bool = False  # learn to say that a text fits none of the classes
 
 

@@ -14,6 +14,7 @@ from stylometry.text.scan import DASH, NO_GAP, PARAGRAPH_GAP, QUOTE, Scanned, sc
 from stylometry.text.sentences import split_sentences
 from stylometry.text.tokens import LOWER, TITLE, UPPER, URL, Tokens
 
+VERSION = 1  # once released, a change to the tokens of any text takes a new one, and old models keep the old
 _SPACE, _LINE_FEED = 32, 10
 
 

@@ -1,5 +1,6 @@
 """A batch of tokenised texts as flat arrays."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,9 @@ import numpy as np
 WORD, NUMBER, URL, PUNCTUATION, SYMBOL = range(5)
 # Letter case of a token.
 LOWER, TITLE, UPPER = range(3)
+
+_CHUNK_CHARACTERS = 600_000
+_TEXT_OVERHEAD = 200  # even an empty text has a row of features
 
 
 class Tokens(NamedTuple):
@@ -67,6 +71,16 @@ class Tokens(NamedTuple):
         counts = np.zeros(len(self.kind) + 1, np.int64)
         np.cumsum(self.kind <= URL, out=counts[1:])
         return counts
+
+
+def in_chunks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Runs of texts small enough that their arrays stay near the processor."""
+    first = size = 0
+    for stop, text in enumerate(texts, 1):
+        size += len(text) + _TEXT_OVERHEAD
+        if size >= _CHUNK_CHARACTERS or stop == len(texts):
+            yield texts[first:stop]
+            first, size = stop, 0
 
 
 def encode(text: str) -> np.ndarray:

@@ -1,0 +1,62 @@
+"""Texts on which a model's score means nothing."""
+
+import numpy as np
+
+from stylometry.features.counting import previous_uses
+from stylometry.jit import kernel
+from stylometry.learn.language import Language
+from stylometry.text.tokens import NUMBER, SYMBOL, URL, WORD, Tokens
+
+_CODE_MARKS = tuple(map(ord, "{}[]();=<>|\\/+_$@&^"))
+# Limits of prose. Of the human training texts, fewer than one in a thousand pass any of them.
+_LEAST_WORDS = 0.5  # share of tokens
+_MOST_NUMBERS = 0.3  # share of words, addresses included
+_MOST_CODE_MARKS = 0.22  # share of tokens
+_MOST_OPERATORS = 0.09  # share of tokens that are signs or braces
+_LEAST_VARIETY = 0.2  # share of words that are new within `_MEMORY` words
+_MEMORY = 100
+
+
+def screen(tokens: Tokens, language: Language, min_words: int) -> list[str | None]:
+    """For each text, the code of the reason why it cannot be judged, or None."""
+    words, size = np.diff(tokens.word_starts), np.diff(tokens.token_starts)
+    plain, numbers, marks, operators, fresh, letters = _counts(
+        tokens, previous_uses(tokens.word_ids, len(tokens.type_hashes))
+    ).T
+    not_prose = (plain < _LEAST_WORDS * size) | (numbers > _MOST_NUMBERS * words) | (fresh < _LEAST_VARIETY * words)
+    not_prose |= (marks > _MOST_CODE_MARKS * size) | (operators > _MOST_OPERATORS * size)
+    # A script without spaces makes few "words" of a long text.
+    unspaced = (letters > 20 * words) & (letters > min_words) & (language.name != "any")
+    reasons = {
+        "no_words": words == 0,
+        "language": unspaced,
+        "too_short": words < min_words,
+        "not_prose": not_prose & (words >= 10),
+    }
+    codes = [*reasons, "language", None]
+    first = np.argmax([*reasons.values(), language.is_foreign(tokens), np.ones(tokens.size, bool)], axis=0)
+    return [codes[i] for i in first.tolist()]
+
+
+@kernel
+def _counts(tokens: Tokens, previous: np.ndarray) -> np.ndarray:
+    counts = np.zeros((len(tokens.token_starts) - 1, 6), np.int64)
+    kinds, chars, begin, end = tokens.kind, tokens.chars, tokens.begin, tokens.end
+    for text in range(len(counts)):
+        plain = numbers = marks = operators = fresh = far_letters = 0
+        for t in range(tokens.token_starts[text], tokens.token_starts[text + 1]):
+            char = chars[begin[t]]
+            if kinds[t] == WORD:
+                plain += 1
+                far_letters += (end[t] - begin[t]) * (char >= 0xE00)  # Thai and beyond
+            elif NUMBER <= kinds[t] <= URL:
+                numbers += 1
+            elif char in _CODE_MARKS:
+                marks += 1
+                operators += (kinds[t] == SYMBOL and char != 36) or char >= 123  # not "$"; braces
+        first = tokens.word_starts[text]
+        for w in range(first, tokens.word_starts[text + 1]):
+            fresh += previous[w] < max(first, w - _MEMORY)
+        for column, count in enumerate((plain, numbers, marks, operators, fresh, far_letters)):
+            counts[text, column] = count
+    return counts

@@ -1,0 +1,138 @@
+"""Train the segmenter on texts with known machine spans, on splices and on pure texts."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from stylometry.features.base import Batch
+from stylometry.features.featureset import FeatureSet
+from stylometry.features.windows import sentences
+from stylometry.io.labels import Example
+from stylometry.learn.attacks import seeded
+from stylometry.learn.augment import augment, splice
+from stylometry.learn.examples import HUMAN_MACHINE
+from stylometry.learn.fitting import Progress, cross_fit, fit_features, fit_members, fit_meta, fold_batches
+from stylometry.learn.folds import Folds, class_balanced, source_weights
+from stylometry.learn.learners import LightGbm
+from stylometry.learn.recipe import Recipe
+from stylometry.learn.segmenter import Costs, Segmenter, context, segment, sentence_words
+from stylometry.learn.stack import wire
+
+_LEADS = [f"{view}_lead_{measure}" for view in ("word", "chars") for measure in ("level", "spread")]
+_FAMILIES: dict[str, dict[str, Any]] = {
+    "ngrams": {
+        "blocks": {"word": {"orders": [1, 2], "terms": 40_000}, "skeleton": {"orders": [1, 3], "terms": 30_000}}
+    },
+    "surprisal": {
+        "models": {"word": {"order": 2, "terms": 80_000}, "chars": {"order": 5, "terms": 60_000}},
+        "only": [*_LEADS, "word_human_mean", "word_machine_mean", "chars_human_mean"],
+    },
+}
+_ALONE: dict[str, dict[str, Any]] = {"svm": {"C": 0.15, "bayes": 0.5}, "dense": {"kind": "svm", "inputs": ["dense"]}}
+_IN_CONTEXT = {"trees": 150, "learning_rate": 0.08, "feature_fraction": 0.6, "min_data_in_leaf": 200}
+_PURE_TEXTS, _SPLICES = 500, 120  # for each source and class
+_MIXED_SHARE = 0.6  # of the weight when learning context; pure texts would teach that all sentences of a text agree
+_MOST_MARKED = 0.04  # of the words in held-out human texts
+_COSTS = list(
+    product(np.arange(-1, 2.1, 0.25), (0.0, 0.5, 1.0, 2.0, 3.0), (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 9.0))
+)
+
+
+def fit_segmenter(
+    pure: Sequence[Example], annotated: Sequence[Example], recipe: Recipe, jobs: int, progress: Progress
+) -> Segmenter | None:
+    """None where the texts are too short to splice."""
+    # Spans must cover a preamble and a cut-off ending too.
+    recipe = replace(recipe, cleanup=[step for step in recipe.cleanup if step not in ("preamble", "ending")])
+    texts = _texts(pure, annotated, recipe)
+    if sum(text.label == "mixed" for text in texts) < 2 * recipe.folds:
+        return None
+    rows, batches, folds = fold_batches(texts, recipe, None)
+    counts = np.concatenate([np.diff(batch.tokens.text_sentences) for batch in batches])
+    owner, starts = np.repeat(np.arange(len(rows)), counts), np.append(0, np.cumsum(counts))
+    words = np.concatenate([sentence_words(batch) for batch in batches])
+    labels = _sentence_labels(rows, batches)
+    kinds = np.array([row.label for row in rows])[owner]
+    base = source_weights(rows, recipe.damping)[owner] * np.sqrt(np.maximum(words, 1))
+
+    def of_sentences(weights: np.ndarray) -> Folds:
+        def balanced(seen: np.ndarray) -> np.ndarray:
+            found = np.zeros(len(labels))
+            found[seen] = class_balanced(labels[seen], weights[seen])
+            return found
+
+        each = np.array([balanced(own[owner] > 0) for own in folds.weights])
+        return Folds(folds.held[owner], each, balanced(np.ones(len(labels), bool)), folds.by_source)
+
+    def told(stage: str, done: int, total: int) -> None:
+        progress(f"Segmenter: {stage[0].lower()}{stage[1:]}", done, total)
+
+    single, alone_folds = [sentences(batch) for batch in batches if len(batch.tokens.kind)], of_sentences(base)
+    features, inputs = fit_features(FeatureSet(_FAMILIES), single, labels, HUMAN_MACHINE, alone_folds, jobs, told)
+    for block in features.blocks.values():
+        block.vocabulary.names = []  # no evidence is drawn from these terms
+    members = wire(_ALONE, list(features.columns), list(features.blocks))
+    members, margins = fit_members(members, inputs, labels, alone_folds, recipe.seed, jobs, told)
+    alone = fit_meta(members, margins, labels, alone_folds.final, vote=False)
+    mixed = kinds == "mixed"
+    weights = base * np.where(mixed, _MIXED_SHARE / base[mixed].sum(), (1 - _MIXED_SHARE) / base[~mixed].sum())
+    x = context(alone, inputs, margins, words, starts)
+    in_context, scores = cross_fit("context", LightGbm(**_IN_CONTEXT), x, labels, of_sentences(weights), 0, jobs, told)
+    by_words = source_weights(rows, 1.0)[owner] * words / np.maximum(np.bincount(owner, words), 1)[owner]
+    costs, figures = _choose_costs(np.ascontiguousarray(scores[:, 0]), starts, labels, kinds, by_words)
+    return Segmenter(recipe.cleanup, features, alone, in_context, costs, figures)
+
+
+def _texts(pure: Sequence[Example], annotated: Sequence[Example], recipe: Recipe) -> list[Example]:
+    """Labelled human, machine or mixed."""
+    cells = defaultdict(list)
+    for example in pure:
+        if not example.machine_spans:
+            cells[example.source, example.label].append(example)
+    scale = 1 if len(cells) > 8 else 8  # few sources give more each
+    sample = [
+        example
+        for cell in cells.values()
+        for example in sorted(cell, key=lambda own: seeded(own.text, recipe.seed, "spans").random())[
+            : scale * _PURE_TEXTS
+        ]
+    ]
+    mixed = [example for example in (*annotated, *pure) if example.machine_spans]
+    mixed += splice(pure, scale * _SPLICES, recipe, strangers=True)
+    texts = [*sample, *(replace(example, label="mixed") for example in mixed)]
+    return augment(texts, replace(recipe, attacks=[], splices=0), HUMAN_MACHINE)
+
+
+def _sentence_labels(rows: Sequence[Example], batches: Sequence[Batch]) -> np.ndarray:
+    """1 where most tokens of a sentence lie in machine spans."""
+    labels, texts = [], iter(rows)
+    for batch in batches:
+        tokens = batch.tokens
+        machine = np.zeros(len(tokens.kind) + 1)
+        for first, stop in zip(tokens.token_starts, tokens.token_starts[1:], strict=False):
+            row = next(texts)
+            machine[first + 1 : stop + 1] = row.label == "machine"
+            for span in row.machine_spans or ():
+                begin, end = first + 1 + np.searchsorted(tokens.source_begin[first:stop], span)
+                machine[begin:end] = 1
+        labels.append(2 * np.diff(np.cumsum(machine)[tokens.sentence_starts]) > np.diff(tokens.sentence_starts))
+    return np.concatenate(labels).astype(np.int64)
+
+
+def _choose_costs(
+    scores: np.ndarray, starts: np.ndarray, labels: np.ndarray, kinds: np.ndarray, weights: np.ndarray
+) -> tuple[Costs, dict[str, float]]:
+    """The best balanced accuracy on mixed texts among the costs that leave human texts nearly unmarked."""
+    parts = (
+        np.array([(kinds == "mixed") & (labels == 1), (kinds == "mixed") & (labels == 0), kinds == "human"]) * weights
+    )
+    parts /= np.maximum(parts.sum(axis=1, keepdims=True), 1e-12)
+    found, wrong, marked = np.array([parts @ segment(scores, starts, *costs) for costs in _COSTS]).T
+    accuracy = (found + 1 - wrong) / 2
+    best = int(np.argmax(np.where(marked <= _MOST_MARKED, accuracy, -marked)))
+    figures = {"balanced_accuracy": float(accuracy[best]), "human_words_marked": float(marked[best])}
+    return Costs(*map(float, _COSTS[best])), figures

@@ -1,0 +1,100 @@
+"""What share of human texts of each length reach a score: the ground for a verdict with a stated error rate."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from stylometry.errors import UsageError
+
+DEFAULT_FPR = 0.01
+_BAND_EDGES = (75, 125, 200, 300)  # words
+_BAND_TEXTS = 1200  # a band with fewer joins its neighbour; this many support a rate of 0.1%
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """For each length band, the logits of human texts in falling order, and the conformal rate of each.
+
+    At most the share `rates[i]` of new human texts is expected to score above `logits[i]`.
+    """
+
+    edges: list[int]
+    logits: list[np.ndarray]
+    rates: list[np.ndarray]
+    origin: str  # which human texts these were
+
+    @property
+    def lowest_fpr(self) -> float:
+        return float(max(rates[0] for rates in self.rates))
+
+    def rate_in_force(self, asked: float | None) -> float:
+        """By default 1%, or the lowest rate that the data support if that is higher."""
+        if asked is None:
+            return max(DEFAULT_FPR, self.lowest_fpr)
+        check_fpr(asked)
+        if asked < self.lowest_fpr * (1 - 1e-9):
+            raise UsageError(
+                f"This model's human texts support no --fpr under {rounded_up(self.lowest_fpr):g}. Ask for that or "
+                f"more, or run `stylometry calibrate` on at least {texts_needed(asked):,} human texts."
+            )
+        return asked
+
+    def limits(self, words: np.ndarray, fpr: float) -> np.ndarray:
+        """The logit that a text of each length must exceed to be called machine-written; never under 0."""
+        each = [
+            logits[np.searchsorted(rates, fpr * (1 + 1e-9), "right") - 1]
+            for logits, rates in zip(self.logits, self.rates, strict=True)
+        ]
+        return np.maximum(each, 0.0)[np.searchsorted(self.edges, words, "right")]
+
+    def rate_at(self, words: int, logit: float) -> float:
+        """The share of human texts of this length that score at least as high."""
+        band = int(np.searchsorted(self.edges, words, "right"))
+        return float(np.append(self.rates[band], 1.0)[np.searchsorted(-self.logits[band], -logit, "right")])
+
+    def state(self) -> dict[str, Any]:
+        bands = {str(i): {"logits": self.logits[i], "rates": self.rates[i]} for i in range(len(self.logits))}
+        return {"edges": self.edges, "bands": bands, "origin": self.origin}
+
+    @classmethod
+    def restored(cls, state: Mapping[str, Any]) -> "Thresholds":
+        logits, rates = ([band[key] for band in state["bands"].values()] for key in ("logits", "rates"))
+        return cls(state["edges"], logits, rates, state["origin"])
+
+
+def fit_thresholds(
+    logits: np.ndarray, words: np.ndarray, weights: np.ndarray, origin: str, fpr: float = 1
+) -> Thresholds:
+    """Weighted conformal quantiles. Bands are as narrow as the texts allow, each supporting `fpr`."""
+    edges, least = [0], max(_BAND_TEXTS, texts_needed(fpr))
+    for edge in _BAND_EDGES:
+        if min(np.count_nonzero((edges[-1] <= words) & (words < edge)), np.count_nonzero(words >= edge)) >= least:
+            edges.append(edge)
+    band_logits, band_rates = [], []
+    for shortest, longest in pairwise([*edges, math.inf]):
+        inside = np.flatnonzero((shortest <= words) & (words < longest))
+        inside = inside[np.argsort(-logits[inside], kind="stable")]
+        own = weights[inside]
+        new_text = own @ own / own.sum()  # 1 / the effective number of texts, in these weights
+        band_logits.append(logits[inside])
+        band_rates.append((np.cumsum(own) - own + new_text) / (own.sum() + new_text))
+    return Thresholds(edges[1:], band_logits, band_rates, origin)
+
+
+def check_fpr(fpr: float) -> None:
+    if not 0 < fpr < 1:
+        raise UsageError(f"--fpr is a share between 0 and 1, such as 0.01 for 1%, not {fpr}.")
+
+
+def texts_needed(fpr: float) -> int:
+    return math.ceil(1 / fpr - 1 - 1e-9)
+
+
+def rounded_up(rate: float) -> float:
+    """To two significant digits."""
+    unit = 10.0 ** (math.floor(math.log10(rate)) - 1)
+    return round(math.ceil(rate / unit - 1e-9) * unit, 12)
