@@ -24,6 +24,8 @@ _HOMES = {
     "read": "io.reader",
     "evaluate": "evaluation.metrics",
     "StylometryError": "errors",
+    "StyleClassifier": "classifier",
+    "load": "classifier",
     "StyleFeatures": "features.transformer",
     "extract": "extraction",
     "constituent_trees": "syntax.brackets",
