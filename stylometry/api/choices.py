@@ -13,7 +13,7 @@ Names = str | Iterable[str] | None
 
 
 def chosen_model(model: ModelChoice, task: str | None, fast: bool, *, fall_back: bool = True) -> "Model":
-    from stylometry.judge.judge import choose_model
+    from stylometry.judge.choose import choose_model
 
     if hasattr(model, "get_params"):
         if not hasattr(model, "model_"):

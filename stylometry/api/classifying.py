@@ -115,8 +115,7 @@ def classify_files(
     if work.model.needs_parser:
         offer_fast_tier(plan, running)
     summary = run(work, plan, read, running)
-    if list(work.model.classes) == ["human", "machine"]:
-        summary.fpr = work.judge.fpr
+    summary.fpr = work.judge.fpr
     if pages is not None:
         pages.write()
     return summary
@@ -140,6 +139,6 @@ def _watching_report(work: Classifying, target: PathLike | None) -> "Report | No
         return None
     from stylometry.explain.report import Report
 
-    pages = Report(target, classes=work.model.classes, fpr=work.judge.fpr)
+    pages = Report(target, classes=work.model.classes, fpr=work.judge.fpr, features=work.model.features)
     work.watcher = pages.add
     return pages

@@ -22,10 +22,11 @@ from stylometry.io.paths import PathLike
 from stylometry.io.records import MISSING, ReadOptions, Record, look_up
 from stylometry.io.safe import listing
 from stylometry.io.sources import find_sources
+from stylometry.judge.choose import default_name
 from stylometry.judge.judge import Options
 from stylometry.learn import attacks
 from stylometry.learn.model import Model
-from stylometry.learn.recipe import TASKS, Recipe
+from stylometry.learn.recipe import Recipe
 
 _LENGTHS = (0, 50, 100, 200, 400, 800)  # the bands of `--by length`, in words
 _COLLABORATION = Recipe(classes=[*COLLABORATION_CLASSES, "machine"])
@@ -98,8 +99,7 @@ def evaluate_files(
 def _check_no_model(model: ModelChoice, task: str | None, other: bool) -> None:
     if model is not None or other:
         raise UsageError("--predictions are scored as they are; leave out --model, --fast, --fpr and --attack.")
-    if task is not None and task not in TASKS:
-        raise UsageError(f"There is no task {task!r}; choose among {listing(TASKS)}.")
+    default_name(task, False)  # refuses an unknown task
 
 
 def _judged(work: Classifying, examples: Sequence[Example], jobs: int | None, progress: OnProgress | None) -> _Paired:

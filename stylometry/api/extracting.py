@@ -7,6 +7,7 @@ from stylometry.batch.extracting import Extracting
 from stylometry.batch.plan import Inputs, Output, make_plan
 from stylometry.batch.run import RunOptions, offer_fast_tier, run
 from stylometry.batch.summary import OnProgress, Summary
+from stylometry.extraction import feature_table
 from stylometry.features import catalogue as described
 from stylometry.features.selection import Families
 from stylometry.features.table import FeatureTable
@@ -60,8 +61,5 @@ def catalogue(
 def _table(
     families: Families | None, fast: bool, model: ModelChoice, window: int | None
 ) -> tuple[FeatureTable, str | None]:
-    if model is None:
-        return FeatureTable(families, fast=fast, window=window), None
-    loaded = chosen_model(model, None, False)
-    table = FeatureTable(families, fast=fast, window=window, fitted=loaded.features, cleanup=loaded.recipe.cleanup)
-    return table, loaded.digest
+    loaded = None if model is None else chosen_model(model, None, False)
+    return feature_table(families, model=loaded, fast=fast, window=window), None if loaded is None else loaded.digest

@@ -13,10 +13,12 @@ from stylometry.evaluation.metrics import evaluate
 from stylometry.io.paths import PathLike
 from stylometry.io.reader import read_source
 from stylometry.io.records import ReadOptions
-from stylometry.io.safe import listing
 from stylometry.io.sources import find_sources
-from stylometry.learn.recipe import TASKS, Recipe, load_recipe
+from stylometry.judge.choose import default_name
+from stylometry.learn.calibrate import calibrate as recalibrate
+from stylometry.learn.recipe import Recipe, load_recipe
 from stylometry.learn.store import save_model
+from stylometry.learn.train import train as fit
 
 
 def train(
@@ -44,26 +46,17 @@ def train(
     on_stage = in_stages(progress)
     on_stage("Reading", 0, 0)
     found = read_data(names, read, label_field, chosen, group_field)
-
-    from stylometry.learn.train import train as fit
-
     trained = fit(
         found.examples, replace(chosen, label_field=label_field or chosen.label_field), jobs=cores, progress=on_stage
     )
     save_model(trained.model, output)
-    classes = trained.model.classes
-    labels = [classes[number] for number in trained.labels]
-    return evaluate(labels, trained.probabilities, classes=classes) | {"unread": len(found.bad)}
+    return evaluate(trained.labels, trained.probabilities, classes=trained.model.classes) | {"unread": len(found.bad)}
 
 
 def _recipe(recipe: PathLike | None, task: str | None, fast: bool) -> Recipe:
-    if recipe is not None:
-        if task is not None or fast:
-            raise UsageError("--task and --fast pick a default recipe; give those or --recipe, not both.")
-        return load_recipe(recipe)
-    if task is not None and task not in TASKS:
-        raise UsageError(f"There is no task {task!r}; choose among {listing(TASKS)}.")
-    return load_recipe((task or "detect") + ("-fast" if fast else ""))
+    if recipe is not None and (task is not None or fast):
+        raise UsageError("--task and --fast pick a default recipe; give those or --recipe, not both.")
+    return load_recipe(default_name(task, fast) if recipe is None else recipe)
 
 
 def calibrate(
@@ -79,8 +72,6 @@ def calibrate(
     encoding: str | None = None,
 ) -> Summary:
     """Write a copy of a model whose thresholds hold on texts like those in `inputs`, all of which people wrote."""
-    from stylometry.learn.calibrate import calibrate as recalibrate
-
     read, sources = ReadOptions(text_field, id_field, encoding), find_sources(input_names(inputs))
     check_output(output, sources)
     chosen = chosen_model(model, task, fast, fall_back=False)

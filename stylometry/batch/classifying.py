@@ -98,7 +98,9 @@ class Classifying(Judging):
         only: Collection[str] | None = None,
         for_report: bool = False,
     ) -> None:
-        super().__init__(model, _with_all_detail(model, options) if for_report else options)
+        if for_report and options.spans:
+            Judge(model, options)  # a report does without a segmenter, but --spans must be refused
+        super().__init__(model, replace(options, explain=True, spans=True, curve=True) if for_report else options)
         self._asked = options
         self._fields = frozenset(
             [
@@ -113,7 +115,7 @@ class Classifying(Judging):
             raise UsageError("--annotate needs the name of a new field, such as `stylometry`.")
         self._kept = Kept(() if annotate else keep, RESULT_FIELDS)
         self._annotate = annotate
-        self._only = None if only is None else _known_verdicts(only, model)
+        self._only = None if only is None else _known_verdicts(only, self.judge)
 
     @property
     def layout(self) -> Layout:
@@ -156,10 +158,6 @@ class Classifying(Judging):
         return Rows(rows)
 
 
-def _with_all_detail(model: Model, options: Options) -> Options:
-    return replace(options, explain=True, spans=True, curve=True)
-
-
 def _annotated(record: Record, key: str, result: Result) -> dict[str, Any]:
     if key in record.fields:
         raise StylometryError(
@@ -170,9 +168,9 @@ def _annotated(record: Record, key: str, result: Result) -> dict[str, Any]:
     return {**record.fields, key: result}
 
 
-def _known_verdicts(names: Collection[str], model: Model) -> list[str]:
-    chained = ["human"] if model.task == "generator" else []
-    known = list(dict.fromkeys([*model.classes, *chained, "undecided", "error"]))
+def _known_verdicts(names: Collection[str], judge: Judge) -> list[str]:
+    chained = ["human"] if judge.chained else []
+    known = list(dict.fromkeys([*judge.model.classes, *chained, "undecided", "error"]))
     by_folded = {name.casefold(): name for name in known}
     chosen = {name if name in known else by_folded.get(name.casefold(), name) for name in names}
     if not chosen or not chosen <= set(known):

@@ -38,6 +38,13 @@ def check_jobs(jobs: int | None) -> None:
 def count_jobs(jobs: int | None) -> int:
     """`jobs`, or the cores that this process may use, going by its affinity and its container's quota."""
     check_jobs(jobs)
+    if jobs == 1:
+        return 1
+    from multiprocessing import current_process
+
+    # In another program's worker the cores are shared out already, and a daemon may have no children.
+    if current_process().daemon or (jobs is None and current_process().name != "MainProcess"):
+        return 1
     if jobs is not None:
         return jobs
     from joblib import cpu_count

@@ -1,0 +1,91 @@
+"""`train`, `calibrate`, `importance`, `features`, `models`, and what all commands share."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import typer
+
+import stylometry
+from stylometry_cli.main import app
+
+
+def test_train_takes_a_folder_for_each_author_and_ends_with_out_of_fold_figures(cli, made, tmp_path):
+    for row in made.rows(45, styles=3):
+        made.write(tmp_path / "authors" / ["ann", "bo", "cy"][row["label"]] / f"{row['id']}.txt", [row["text"]])
+    done = cli("train", "authors", "-o", "mine.zip", "--recipe", made.plain, "--jobs", 1)
+    assert done.status == 0 and "Out-of-fold figures, 45 texts" in done.out and "macro F1" in done.out
+    new = made.write(tmp_path / "new.jsonl", made.rows(3, styles=3, seed=9))
+    assert [row["verdict"] for row in cli("classify", new, "--model", "mine.zip").rows] == ["ann", "bo", "cy"]
+    assert "ann" in cli("models", "mine.zip").out
+
+
+def test_a_model_remembers_the_field_of_its_labels(cli, made, tmp_path):
+    rows = [{"text": row["text"], "by": "xyz"[row["label"]]} for row in made.rows(45, styles=3)]
+    data = made.write(tmp_path / "data.jsonl", [*rows, {"text": "No label."}])
+    done = cli("train", data, "-o", "mine.zip", "--recipe", made.plain, "--label-field", "by", "--jobs", 1)
+    assert done.status == 3 and "line 46" in done.err
+    assert cli("evaluate", data, "--model", "mine.zip", "--json").rows[0]["classes"] == ["x", "y", "z"]
+
+
+def test_a_training_that_fails_leaves_the_old_model(cli, made, tmp_path):
+    data = made.write(tmp_path / "data.jsonl", made.rows(4))
+    (tmp_path / "mine.zip").write_text("old")
+    done = cli("train", data, "-o", "mine.zip", "--fast")
+    assert done.status == 1 and "too few texts" in done.lines[-1]
+    assert (tmp_path / "mine.zip").read_text() == "old"
+    assert cli("train", data, "-o", data).status == 2
+    assert cli("train", data, "-o", "mine.zip", "--fast", "--recipe", made.plain).status == 2
+
+
+def test_calibrate_moves_thresholds_but_no_score_and_says_how_many_texts_it_needs(cli, made, tmp_path, tiny_detector):
+    # In this field, people write as the machine of the training data did.
+    own = made.write(tmp_path / "own.jsonl", made.rows(120, seed=5)[1::2])
+    refused = cli("calibrate", own, "-o", "own.zip", "--model", tiny_detector)
+    assert refused.status == 1 and re.search(r"needs at least \d+ human texts", refused.err)
+    assert cli("calibrate", own, "-o", "own.zip", "--model", tiny_detector, "--fpr", 0.1).status == 0
+    before, after = (cli("classify", own, "--model", model, "--fpr", 0.1).rows for model in (tiny_detector, "own.zip"))
+    assert [row["score"] for row in before] == [row["score"] for row in after]
+    flagged = [sum(row["verdict"] == "machine" for row in rows) for rows in (before, after)]
+    assert flagged[0] > 50 and flagged[1] <= 6
+
+
+def test_importance_with_and_without_data(cli, made, tmp_path, tiny_detector):
+    data = made.write(tmp_path / "data.jsonl", made.rows(20))
+    alone, measured = (cli("importance", *each, "--model", tiny_detector) for each in ([], [data]))
+    assert "ngrams" in alone.out and "permutation" not in alone.out
+    assert "permutation" in measured.out and "±" in measured.out
+    assert cli("importance", "--model", tiny_detector, "-o", "out.csv").status == 0
+    expected = stylometry.importance(model=tiny_detector)
+    assert pd.read_csv("out.csv")["share"].tolist() == pytest.approx(expected["share"].tolist())
+    assert cli("importance", "--model", tiny_detector, "-o", "out.xml").status == 2
+
+
+def test_features_writes_the_columns_that_its_list_describes(cli, made, tmp_path):
+    data = made.write(tmp_path / "data.jsonl", made.rows(2))
+    listed = [row["name"] for row in cli("features", "--list", "--families", "diversity,entropy").rows]
+    rows = cli("features", data, "--families", "diversity,entropy", "--keep", "genre").rows
+    assert [list(row) for row in rows] == [["id", "genre", *listed]] * 2
+    windows = cli("features", data, "--families", "diversity", "--window", 50).rows
+    assert [(row["id"], row["window"]) for row in windows] == [("t0", 0), ("t0", 1), ("t1", 0), ("t1", 1)]
+    assert cli("features", data, "--families", "colour").status == cli("features").status == 2
+
+
+def test_models_lists_the_recipes_and_describes_one(cli):
+    listed = cli("models").out
+    assert all(row["name"] in listed for row in stylometry.models()) and "detect-fast" in listed
+    assert "detect-fast" in cli("models", "detect-fast").out
+    assert cli("models", "nonesuch").status == 2
+
+
+def test_version(cli):
+    assert cli("--version").out == f"stylometry {stylometry.__version__}\n"
+
+
+def test_the_manual_names_every_command_and_option():
+    manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
+    for name, command in typer.main.get_command(app).commands.items():
+        assert f"## {name}\n" in manual
+        flags = [flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")]
+        assert [flag for flag in flags if flag not in manual] == []
