@@ -11,6 +11,7 @@ from typing import Any
 from stylometry.explain.charts import Chart, round_axis, unit_axis
 from stylometry.explain.pages import SIGNATURE, is_page_name, write_page
 from stylometry.explain.sheet import Result, Sheet, make_sheet
+from stylometry.features.featureset import FeatureSet
 from stylometry.io.atomic import check_writable
 from stylometry.io.paths import PathLike, is_url, plain_path
 
@@ -58,9 +59,15 @@ class _Highest:
 
 
 class Report:
-    """Takes result rows one at a time. `target` is a folder unless it ends in .html; `fpr` is the rate in force."""
+    """Takes result rows one at a time. `target` is a folder unless it ends in .html.
 
-    def __init__(self, target: PathLike, classes: Sequence[str], fpr: float | None = None) -> None:
+    `fpr` is the rate in force. With the model's `features`, the evidence is labelled in plain words.
+    """
+
+    def __init__(
+        self, target: PathLike, classes: Sequence[str], fpr: float | None = None, features: FeatureSet | None = None
+    ) -> None:
+        self._meanings = _meanings(features) if features else {}
         self._target = plain_path(target)
         self._one_file = is_page_name(self._target) and not os.path.isdir(self._target)
         check_writable(self._target if self._one_file else self._in_folder("1.html"), make_folders=True)
@@ -76,7 +83,12 @@ class Report:
         self._about["model"] = row.get("model") or self._about["model"]
         classes = self._about["classes"]
         if not self._one_file:
-            write_page(self._free_path(row["id"]), "text.html", sheet=make_sheet(row, text, classes), **self._about)
+            write_page(
+                self._free_path(row["id"]),
+                "text.html",
+                sheet=make_sheet(row, text, classes, self._meanings),
+                **self._about,
+            )
             return
         number, score = self._verdicts.total(), row.get("score")
         if score is not None:
@@ -87,7 +99,7 @@ class Report:
         elif self._lines.wants(rank):
             self._lines.add(rank, number, _line(number, row, text))
         if self._sheets.wants(rank):
-            self._sheets.add(rank, number, make_sheet(row, text, classes, MOST_CHARACTERS))
+            self._sheets.add(rank, number, make_sheet(row, text, classes, self._meanings, MOST_CHARACTERS))
 
     def write(self) -> None:
         if not self._one_file:
@@ -130,6 +142,11 @@ class Report:
 
     def _in_folder(self, name: str) -> str:
         return f"{self._target.rstrip('/')}/{name}" if is_url(self._target) else os.path.join(self._target, name)
+
+
+def _meanings(features: FeatureSet) -> dict[str, str]:
+    columns = {name: column.meaning for name, column in features.columns.items()}
+    return columns | {name: block.family.views[block.view] for name, block in features.blocks.items()}
 
 
 def page_name(id: object) -> str:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from stylometry.explain.charts import Axis, Chart, round_axis
-from stylometry.explain.wording import number
+from stylometry.explain.wording import OTHERS, number, term_of
+from stylometry.features.course import sides_of
 
 Result = Mapping[str, Any]
 
@@ -28,10 +29,17 @@ class Sheet:
     passages: list[Passage]
     characters_left_out: int
     curve: Chart | None
-    bars: list[tuple[str, str, float]]  # feature, value, contribution
+    curve_sides: tuple[str, str]
+    bars: list[tuple[str, str, float, str]]  # label, value, contribution, the feature's name
 
 
-def make_sheet(row: Result, text: str | None, classes: Sequence[str], most_characters: int | None = None) -> Sheet:
+def make_sheet(
+    row: Result,
+    text: str | None,
+    classes: Sequence[str],
+    meanings: Mapping[str, str],
+    most_characters: int | None = None,
+) -> Sheet:
     text = text or ""
     shown = text[:most_characters]
     spans = row.get("spans") or []
@@ -42,8 +50,17 @@ def make_sheet(row: Result, text: str | None, classes: Sequence[str], most_chara
         mark(shown, spans, row.get("phrases") or []),
         len(text) - len(shown),
         _curve(row["curve"], spans, len(text)) if row.get("curve") else None,
-        [(item["feature"], number(item.get("value")), item["contribution"]) for item in row.get("evidence") or []],
+        ("toward human", "toward machine") if len(classes) > 2 and sides_of(classes) is not None else sides,
+        [_bar(item, meanings) for item in row.get("evidence") or []],
     )
+
+
+def _bar(item: Result, meanings: Mapping[str, str]) -> tuple[str, str, float, str]:
+    feature, value = item["feature"], number(item.get("value"))
+    if term := term_of(feature):
+        return f"{meanings.get(term[0], term[0])} {term[1]}", f"{value}×", item["contribution"], feature
+    label = "all other features together" if feature == OTHERS else meanings.get(feature, feature)
+    return label, value, item["contribution"], feature
 
 
 def _sides(row: Result, classes: Sequence[str]) -> tuple[str, str]:

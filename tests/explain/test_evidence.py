@@ -1,0 +1,167 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from stylometry.explain.attribution import attribute, bounded_slope
+from stylometry.explain.wording import Clue, explanation, number, term_of
+from stylometry.io.labels import Example
+from stylometry.judge.judge import Judge, Options
+from stylometry.learn.learners import Learner
+from stylometry.learn.recipe import recipe_from
+from stylometry.learn.store import load_model
+from stylometry.learn.train import train
+
+SAMPLES = [path.read_text("utf-8") for path in sorted((Path(__file__).parents[2] / "data/samples").glob("*.txt"))]
+EXPLAINED = Options(explain=True, curve=True)
+SHIPPED = ["detect", "detect-fast", "collab-fast", "generator-fast"]
+
+
+@pytest.fixture(params=["small_model", "three_class_model", *SHIPPED])
+def model(request):
+    return load_model(request.param if request.param in SHIPPED else request.getfixturevalue(request.param))
+
+
+@pytest.fixture
+def texts(make_text):
+    several_windows = make_text("machine", 901, 60)
+    return [make_text("human", 900), several_windows, "Yes", "😀 <b>a</b>\r\n\r\n{{ b }}", *SAMPLES]
+
+
+def total(row):
+    return row["baseline"] + sum(item["contribution"] for item in row["evidence"])
+
+
+def trained(make_text, learners, **more):
+    families = {"shape": {}, "ngrams": {"blocks": {"word": {"orders": [1, 2]}}}}
+    recipe = recipe_from({"families": families, "learners": learners, "folds": 2, **more}, "test")
+    return train(
+        [Example(make_text(style, i), style) for style in ("human", "machine") for i in range(30)], recipe
+    ).model
+
+
+def test_baseline_and_contributions_add_up_and_no_score_changes(model, texts):
+    rows, margins = Judge(model, Options(explain=True))(texts), model.read(texts).margins
+    for row, plain, margin in zip(rows, Judge(model)(texts), margins, strict=True):
+        two = len(model.classes) == 2
+        assert total(row) == pytest.approx(np.log(row["score"] / (1 - row["score"])) if two else margin.max(), abs=1e-3)
+        assert {name: row[name] for name in plain} == plain
+        assert set(row) - set(plain) == {"evidence", "baseline", "explanation"}
+
+
+def test_evidence_names_its_features_strongest_first_and_ends_with_the_others(model, texts):
+    for row in Judge(model, EXPLAINED)(texts):
+        *named, others = row["evidence"]
+        assert others["feature"] == "all others"
+        sizes = [abs(item["contribution"]) for item in named]
+        assert sizes == sorted(sizes, reverse=True)
+        for item in named:
+            term = term_of(item["feature"])
+            assert term[0] in model.features.blocks if term else item["feature"] in model.columns
+            assert not re.search(r"\d{8}", item["feature"])
+        assert any(term_of(item["feature"]) for item in named) or row["words"] < 10
+
+
+def test_a_text_is_explained_the_same_alone_as_among_others(model, texts):
+    judge = Judge(model, Options(explain=True))
+    assert judge(["", *texts, " "])[1:3] == judge(texts[:1]) + judge(texts[1:2])
+
+
+def test_deleting_the_strongest_phrases_moves_the_score_more_than_deleting_as_many_at_random(model, make_text):
+    random = np.random.default_rng(0)
+    texts = SAMPLES[:2] if model.name in SHIPPED else [make_text(s, 500 + i) for s in model.classes for i in range(3)]
+    for text, row in zip(texts, Judge(model, EXPLAINED)(texts), strict=True):
+        margins = model.read([text]).margins[0]
+        lean, channel = (np.sign(margins[0]), 0) if len(margins) == 1 else (1, margins.argmax())
+        strongest = [(p["start"], p["end"]) for p in row["phrases"] if p["contribution"] * lean > 0][:10]
+        words = [word.span() for word in re.finditer(r"\S+", text)]
+        lengths = [len(text[start:end].split()) for start, end in strongest]
+        chance = [
+            [(words[i][0], words[i + n - 1][1]) for n in lengths for i in [random.integers(len(words) - n)]]
+            for _ in range(5)
+        ]
+        shortened = [
+            "".join(letter for i, letter in enumerate(text) if not any(a <= i < b for a, b in spans))
+            for spans in (strongest, *chance)
+        ]
+        falls = lean * (margins[channel] - model.read(shortened).margins[:, channel])
+        assert falls[0] > max(falls[1:].mean(), 0)
+
+
+def test_the_explanation_quotes_the_text_and_sets_a_value_beside_each_class(small_model, make_text):
+    text = make_text("machine", 700, purity=0.9)
+    [row] = Judge(load_model(small_model), EXPLAINED)([text])
+    sentences = re.split(r"(?<=\.) (?=[A-Z])", row["explanation"])
+    assert 2 <= len(sentences) <= 4
+    assert "human texts mostly" in sentences[0] and "machine texts" in sentences[0]
+    assert all(quote in text for quote in re.findall(r'"(.+?)"', sentences[1]))
+    assert sentences[-1].startswith("The strongest evidence against machine")
+    for item in row["evidence"]:
+        if (term := term_of(item["feature"])) and re.fullmatch(r'ngrams.word "\w+"', " ".join(term)):
+            assert item["value"] == len(re.findall(rf"\b{term[1][1:-1]}\b", text.lower()))
+
+
+def test_sentences_are_made_from_the_clues():
+    ranges = np.array([[6, 9, 14], [2, 4, 7.5]])
+    spread = Clue("shape.spread", 0.5, 3.14, "spread of sentence length", "words", ranges)
+    term = Clue('pos.tags "PRP VBP"', -0.2, 2, "tag sequence", example="I  think")
+    assert explanation([spread], [term], ["Overall,", "overall,", "vital."], ["human", "machine"], (1, 0)) == (
+        "The spread of sentence length points to machine: 3.1 words (human texts mostly 6 to 14, machine texts 2 to "
+        '7.5). The phrases that point most to machine are "Overall," and "vital". The strongest evidence against '
+        'machine is the tag sequence "PRP VBP", used twice, as in "I think".'
+    )
+    assert [number(x) for x in (0.00001234, 1.046, 12.34, 12345.6, -0.0, None)] == [
+        *("0.000012", "1.05", "12.3", "12,346", "0", "")
+    ]
+
+
+@pytest.mark.parametrize(
+    "learners",
+    [
+        {"svm": {}, "lightgbm": {"trees": 10, "inputs": ["dense"]}, "catboost": {"trees": 5, "inputs": ["dense"]}},
+        {"svm": {"inputs": ["dense", "sparse"]}, "plain": {"kind": "svm", "inputs": ["dense"]}},
+        {"lightgbm": {"trees": 10, "inputs": ["dense", "sparse"]}},
+    ],
+)
+def test_where_no_margin_feeds_a_tree_the_named_features_leave_no_remainder(make_text, texts, learners):
+    model = trained(make_text, learners)
+    found = attribute(model, model.read(texts), np.ones(len(texts), int))
+    parts = found.dense.sum(axis=1) + found.terms["ngrams.word"].toarray().sum(axis=1)
+    assert found.baselines + found.gather @ parts == pytest.approx(found.margins, abs=1e-4)
+
+
+def test_trees_of_many_classes_leave_no_remainder_either(make_text, texts):
+    learners = {"lightgbm": {"trees": 5}, "catboost": {"trees": 5}}
+    recipe = recipe_from({"families": {"shape": {}}, "learners": learners, "folds": 2}, "test")
+    examples = [Example(make_text(style, i), style) for style in ("human", "machine", "clerk") for i in range(20)]
+    model = train(examples, recipe).model
+    found = attribute(model, model.read(texts), np.arange(len(texts)) % 3)
+    assert found.baselines + found.gather @ found.dense.sum(axis=1) == pytest.approx(found.margins, abs=1e-4)
+
+
+def test_a_margin_that_feeds_the_trees_is_opened_into_its_terms(make_text):
+    model = trained(make_text, {"svm": {}, "lightgbm": {"trees": 30, "inputs": ["margins"]}})
+    trees_alone = replace(model, stack=replace(model.stack, weights=np.array([0.0, 1.0])))
+    [row] = Judge(trees_alone, EXPLAINED)([make_text("machine", 800, purity=1)])
+    assert row["evidence"][0]["feature"].startswith("ngrams.word")
+    assert row["evidence"][0]["contribution"] > 0
+    assert np.abs(bounded_slope(np.full(5, 50.0), np.array([-1, -1e-9, 0, 0.2, 3]), 2.0)).max() == 2
+
+
+class Closed(Learner):
+    """Gives another learner's margins, and nothing else."""
+
+    def margins(self, x):
+        return self.settings["inner"].margins(x)
+
+
+@pytest.mark.parametrize("inputs", [["sparse"], ["dense"]])
+def test_a_learner_that_cannot_split_its_margins_is_explained_by_blanking(make_text, texts, inputs):
+    model = trained(make_text, {"svm": {"inputs": inputs}}, combine="vote")
+    [member] = model.stack.members
+    closed = replace(model, stack=replace(model.stack, members=[replace(member, learner=Closed(inner=member.learner))]))
+    [row], [exact] = (Judge(one, EXPLAINED)(texts[:1]) for one in (closed, model))
+    assert total(row) == pytest.approx(np.log(row["score"] / (1 - row["score"])), abs=1e-3)
+    assert row["evidence"][0]["feature"] in [item["feature"] for item in exact["evidence"][:3]]
