@@ -163,7 +163,9 @@ def _out_of_fold(
 ) -> dict[str, np.ndarray]:
     sizes = np.bincount(labels)
     if sizes.min() < 2:
-        raise UsageError(f"Class {classes[int(sizes.argmin())]} has one text, too few for out-of-fold values: add another.")
+        raise UsageError(
+            f"Class {classes[int(sizes.argmin())]} has one text, too few for out-of-fold values: add another."
+        )
     values: dict[str, np.ndarray] = {}
     for _, held in StratifiedKFold(min(_FOLDS, sizes.min()), shuffle=True, random_state=0).split(labels, labels):
         weights = np.ones(len(labels))
