@@ -68,11 +68,12 @@ def _sample(model: Model, texts: Sequence[str], labels: Sequence[Any]) -> tuple[
         kept = np.sort(np.random.default_rng(0).choice(kept, MOST_TEXTS, replace=False))
     if len({names[i] for i in kept}) == 1:
         log.warning("The texts are all of one class, so shuffling shows little. Give texts of every class.")
-    return [texts[i] for i in kept], np.array([model.classes.index(names[i]) for i in kept])
+    return [texts[i] for i in kept.tolist()], np.array([model.classes.index(names[i]) for i in kept])
 
 
 def _family_rows(model: Model, own: Reliance, trial: Trial | None, progress: Progress) -> list[dict[str, Any]]:
-    rows, families = [], model.features.families
+    rows: list[dict[str, Any]] = []
+    families = model.features.families
     for name, family in families.items():
         share = own.shares[DENSE][np.flatnonzero([_family(column) == name for column in model.columns])].sum()
         share += sum(shares.sum() for block, shares in own.shares.items() if _family(block) == name)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from stylometry.explain.charts import Axis, Chart, round_axis
-from stylometry.explain.wording import OTHERS, number, term_of
+from stylometry.explain.wording import number, term_of
 from stylometry.features.course import sides_of
 
 Result = Mapping[str, Any]
@@ -59,8 +59,7 @@ def _bar(item: Result, meanings: Mapping[str, str]) -> tuple[str, str, float, st
     feature, value = item["feature"], number(item.get("value"))
     if term := term_of(feature):
         return f"{meanings.get(term[0], term[0])} {term[1]}", f"{value}×", item["contribution"], feature
-    label = "all other features together" if feature == OTHERS else meanings.get(feature, feature)
-    return label, value, item["contribution"], feature
+    return meanings.get(feature, feature), value, item["contribution"], feature
 
 
 def _sides(row: Result, classes: Sequence[str]) -> tuple[str, str]:
