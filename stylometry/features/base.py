@@ -87,6 +87,9 @@ class Family:
     def columns(self) -> Sequence[Column]:
         return ()
 
+    def require(self) -> None:
+        """Raise `StylometryError`, before any long work, if an extra that it needs is not installed."""
+
     def dense(self, batch: Batch) -> np.ndarray:
         """float64 [texts, columns]; NaN where a value is undefined."""
         return np.empty((len(batch), 0))

@@ -14,13 +14,19 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 MOST_TERMS = 100_000
+WEIGHTINGS = ("damped", "plain", "frequency")
 
 
 class Block:
     vocabulary: Vocabulary
     idf: np.ndarray
 
-    def __init__(self, family: Family, view: str, orders: Sequence[int] = (1, 1), terms: int = 30_000) -> None:
+    def __init__(
+        self, family: Family, view: str, orders: Sequence[int] = (1, 1), terms: int = 30_000, weighting: str = "damped"
+    ) -> None:
+        if weighting not in WEIGHTINGS:
+            raise StylometryError(f"The weighting of {family.name}.{view} must be one of {', '.join(WEIGHTINGS)}.")
+        self.weighting = weighting
         if view not in family.views:
             offered = ", ".join(family.views) or "none"
             raise StylometryError(f"The family {family.name} has no view {view!r}. It offers: {offered}.")
@@ -38,7 +44,23 @@ class Block:
     def transform(self, batch: Batch) -> "csr_matrix":
         """float32 [texts, terms]: (1 + ln count) × idf, each row scaled to length 1. Indices are not sorted."""
         stream = self.family.stream(batch, self.view)
+        if self.weighting != "damped":
+            return self._undamped(self.vocabulary.find(stream), np.diff(stream.starts))
         return tf_idf(self.vocabulary.find(stream), stream.starts, self.idf)
+
+    def _undamped(self, found: np.ndarray, lengths: np.ndarray) -> "csr_matrix":
+        """Where "plain", count × idf with each row scaled to length 1; where "frequency", count / positions."""
+        from scipy.sparse import csr_matrix
+
+        known, texts = found >= 0, np.arange(len(lengths))
+        places = np.repeat(texts, lengths)[np.nonzero(known)[0]], found[known]
+        rows = csr_matrix((np.ones(len(places[0]), np.float32), places), shape=(len(texts), len(self.idf)))
+        owner = np.repeat(texts, np.diff(rows.indptr))
+        if self.weighting == "plain":
+            rows.data *= self.idf[rows.indices]
+            lengths = np.sqrt(np.bincount(owner, rows.data**2, len(texts)))
+        rows.data /= lengths[owner]
+        return rows
 
     def state(self) -> dict[str, Any]:
         return {**self.vocabulary.state(), "idf": self.idf}

@@ -5,6 +5,8 @@ python -m stylometry.features.catalogue docs/features.md
 
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -56,9 +58,11 @@ def markdown() -> str:
             lines += ["", f"Views for sparse blocks: {views}."]
         if family.columns:
             lines += ["", "| Name | Meaning | Formula or source | Range | Shortest text | Rate |", f"{'|---' * 6}|"]
-        for column in family.columns:
+        # Columns that differ only in name, such as the axes of an embedding, share a row.
+        for column, run in groupby(family.columns, lambda column: replace(column, name="")):
+            first, *others = (f"`{family.name}.{own.name}`" for own in run)
             described = map(_plain, (column.meaning, column.formula, _range(column), str(column.min_words)))
-            lines.append(_row(f"`{family.name}.{column.name}`", *described, "yes" * column.rate))
+            lines.append(_row(" to ".join([first, *others[-1:]]), *described, "yes" * column.rate))
     return "\n".join(lines) + "\n"
 
 

@@ -27,8 +27,8 @@ class Correlation(Family):
     phi: np.ndarray  # float32 [channels, terms + 1]; the last term is the unknown one, with φ = 0
     centres: np.ndarray
 
-    def __init__(self, orders: Sequence[int] = (1, 3), terms: int = 50_000) -> None:
-        self.orders, self.terms = orders, terms
+    def __init__(self, orders: Sequence[int] = (1, 3), terms: int = 50_000, stems: bool = False) -> None:
+        self.orders, self.terms, self.stems = orders, terms, stems
         self.classes: Sequence[str] = ("human", "machine")
 
     @property
@@ -43,7 +43,7 @@ class Correlation(Family):
         return course_columns("", lean(second_side(self.classes))) + levels
 
     def term_stream(self, batch: Batch) -> Stream:
-        return Ngrams().stream(batch, "word")
+        return Ngrams().stream(batch, "stems" if self.stems else "word")
 
     def fit(self, batches: Sequence[Batch]) -> None:
         self.vocabulary, _ = Vocabulary.fit([self.term_stream(batch) for batch in batches], self.orders, self.terms)

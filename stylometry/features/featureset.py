@@ -40,6 +40,11 @@ class FeatureSet:
     def needs_parser(self) -> bool:
         return any(family.needs_parser for family in self.families.values())
 
+    def require(self) -> Self:
+        for family in self.families.values():
+            family.require()
+        return self
+
     @property
     def columns(self) -> dict[str, Column]:
         """The dense columns in order, by their full names."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from stylometry.features.base import Batch, Family, Stream
+from stylometry.features.word_forms import bare_stream, stem_stream
 from stylometry.jit import kernel
 from stylometry.text.hashing import hash_codes, mix, positions_in
 from stylometry.text.tokens import LOWER, URL, WORD, Tokens, decode
@@ -19,7 +20,13 @@ class Ngrams(Family):
     name = "ngrams"
     summary = "Word, character and skeleton n-grams (content words masked), sparse, TF-IDF."
     needs_fit = True
-    views = {"word": "wording", "chars": "letter sequence", "skeleton": "sentence frame"}
+    views = {
+        "word": "wording",
+        "chars": "letter sequence",
+        "skeleton": "sentence frame",
+        "bare": "word sequence",
+        "stems": "stem sequence",
+    }
     default_blocks = {"word": {"orders": [1, 2]}, "chars": {"orders": [3, 4]}, "skeleton": {"orders": [1, 3]}}
 
     def __init__(self, common: int = 400) -> None:
@@ -36,6 +43,8 @@ class Ngrams(Family):
         tokens = batch.tokens
         if view == "chars":
             return _char_stream(tokens)
+        if view in ("bare", "stems"):
+            return batch.once(view, lambda: (bare_stream if view == "bare" else stem_stream)(tokens))
         if view == "word":
             symbols = batch.once("words", lambda: tokens.type_hashes.take(tokens.type_ids))
             return token_stream(tokens, symbols, lambda first, stop: tokens.string(first, stop, lower=True))

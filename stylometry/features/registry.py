@@ -18,6 +18,10 @@ FAMILIES = {
     "pos": "pos:Pos",
     "dependency": "dependency:Dependency",
     "constituents": "constituents:Constituents",
+    "tfidf": "tfidf:TfIdf",
+    "compression": "compression:Compression",
+    "lm": "lm:Lm",
+    "embedding": "embedding:Embedding",
 }
 
 

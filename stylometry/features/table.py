@@ -67,6 +67,7 @@ class FeatureTable:
 
     def require(self) -> None:
         """Fetch the parser if one is needed, so that a run fails before it starts and workers do not race for it."""
+        self._plain.require()
         if self.needs_parser:
             try:
                 self._parser.require()

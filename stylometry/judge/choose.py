@@ -29,6 +29,7 @@ def choose_model(
     if model is not None and (task is not None or fast):
         raise UsageError("--model names a model, and --task and --fast pick a default one. Give one or the other.")
     chosen = model if isinstance(model, Model) else load_model(default_name(task, fast) if model is None else model)
+    chosen.features.require()
     if chosen.parser:
         try:
             chosen.parser.require()

@@ -138,8 +138,8 @@ def fit_meta(
 
     stacked = np.array([margins[member.name] for member in members])
     count, _, width = stacked.shape
-    if vote:
-        return Stack(members, np.ones(count), np.zeros(width), vote=True)
+    if vote:  # a vote of one is that member's margins, uncalibrated, and its contributions still add up
+        return Stack(members, np.ones(count), np.zeros(width), vote=count > 1)
     scales = np.maximum((stacked - stacked.mean(axis=1, keepdims=True)).std(axis=(1, 2)), 1e-9)
     stacked /= scales[:, None, None]
     weights, truth = class_balanced(labels, weights), np.eye(max(width, 2))[labels]

@@ -20,6 +20,13 @@ LEARNERS = {
     "svm": "learners:LinearSvm",
     "lightgbm": "learners:LightGbm",
     "catboost": "learners:CatBoost",
+    "logistic": "linear:Logistic",
+    "formula": "linear:Formula",
+    "network": "network:Network",
+    "forest": "estimators:Forest",
+    "adaboost": "estimators:AdaBoost",
+    "naive-bayes": "estimators:NaiveBayes",
+    "rbf-svm": "estimators:RbfSvm",
 }
 
 
@@ -29,6 +36,14 @@ def learner_class(kind: str) -> type["Learner"]:
     module, _, attribute = LEARNERS[kind].partition(":")
     found: type[Learner] = getattr(import_module(f"stylometry.learn.{module}"), attribute)
     return found
+
+
+def make_learner(kind: str, settings: Mapping[str, Any]) -> "Learner":
+    if "select" in settings or "densify" in settings:
+        from stylometry.learn.narrowed import Narrowed
+
+        return Narrowed(**{**settings, "kind": kind})
+    return learner_class(kind)(**settings)
 
 
 class Learner:
@@ -71,13 +86,18 @@ class LinearSvm(Learner):
     """
 
     default_inputs, default_each = ("sparse",), True
+    _DEFAULTS: ClassVar[dict[str, Any]] = {"C": 0.3, "dual": False, "tol": 1e-2}
     _BAYES_SMOOTHING = 2.0  # texts
+
+    def _solver(self, settings: dict[str, Any], seed: int) -> Any:
+        from sklearn.svm import LinearSVC
+
+        return LinearSVC(random_state=seed, **settings)
 
     def fit(self, x: Any, labels: np.ndarray, weights: np.ndarray, *, seed: int) -> Self:
         from sklearn.exceptions import ConvergenceWarning
-        from sklearn.svm import LinearSVC
 
-        settings = {"C": 0.3, "dual": False, "tol": 1e-2} | self.settings
+        settings = self._DEFAULTS | self.settings
         bayes, centre, scale = settings.pop("bayes", 0), np.zeros(x.shape[1]), np.ones(x.shape[1])
         if isinstance(x, np.ndarray):
             known = np.isfinite(x)
@@ -95,7 +115,7 @@ class LinearSvm(Learner):
                 scaled = type(x)((x.data * scale[x.indices], x.indices, x.indptr), shape=x.shape)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)
-                svm = LinearSVC(random_state=seed, **settings).fit(scaled, target, weights)
+                svm = self._solver(settings, seed).fit(scaled, target, weights)
             own = svm.coef_[0] * scale
             columns.append(np.append(own, np.ravel(svm.intercept_)[0] - own @ centre))
         stacked = np.column_stack(columns)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from stylometry.errors import StylometryError
-from stylometry.learn.learners import Learner, learner_class
+from stylometry.learn.learners import Learner, learner_class, make_learner
+from stylometry.learn.narrowed import placed
 
 _WIRING = ("kind", "inputs", "each")
 
@@ -78,7 +79,7 @@ class Stack:
     def restored(cls, state: Mapping[str, Any]) -> "Stack":
         members = []
         for name, own in state["members"].items():
-            learner = learner_class(own["kind"])(**own["settings"]).restore(own["learned"])
+            learner = make_learner(own["kind"], own["settings"]).restore(own["learned"])
             members.append(Member(name, own["kind"], learner, own["columns"], own["feeders"], own["blocks"]))
         return cls(members, state["weights"], state["bias"], state["vote"])
 
@@ -105,11 +106,15 @@ def wire(learners: Mapping[str, Mapping[str, Any]], columns: Sequence[str], bloc
         known = {"dense", "sparse", "margins", *columns, *blocks, *map(_family, [*columns, *blocks])}
         if unknown := sorted(wanted - known):
             raise StylometryError(f"The learner {name} reads {unknown[0]!r}, which the recipe's families do not give.")
+        read = np.flatnonzero([bool(wanted & {"dense", column, _family(column)}) for column in columns])
+        settings = {key: value for key, value in table.items() if key not in _WIRING}
+        if "select" in settings:
+            settings["select"] = placed(settings["select"], [columns[i] for i in read], name)
         member = Member(
             name,
             kind,
-            made(**{key: value for key, value in table.items() if key not in _WIRING}),
-            np.flatnonzero([bool(wanted & {"dense", column, _family(column)}) for column in columns]),
+            make_learner(kind, settings),
+            read,
             [other.name for other in members if "margins" in wanted and not other.feeders and other.blocks],
             [block for block in blocks if wanted & {"sparse", block, _family(block)}],
         )

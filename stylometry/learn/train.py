@@ -84,7 +84,7 @@ def _checked_features(recipe: Recipe) -> FeatureSet:
         attack([], name)
     for name, table in recipe.learners.items():
         learner_class(table.get("kind", name))
-    return FeatureSet(recipe.families)
+    return FeatureSet(recipe.families).require()
 
 
 def _ranges(dense: np.ndarray, labels: np.ndarray) -> np.ndarray:

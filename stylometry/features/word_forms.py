@@ -1,0 +1,45 @@
+"""Two plainer views of the wording, as other systems read it: words without the marks, and Porter stems."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from stylometry.features.base import Stream
+from stylometry.text.hashing import hash_strings
+from stylometry.text.tokens import URL, Tokens
+
+_STEMS_KEPT = 1 << 17
+
+
+def bare_stream(tokens: Tokens) -> Stream:
+    """One symbol for each word."""
+    places = np.flatnonzero(tokens.kind <= URL)
+
+    def name(first: int, stop: int) -> str:
+        return " ".join(tokens.string(t, t + 1, lower=True) for t in places[first:stop])
+
+    def span(first: int, stop: int) -> tuple[int, int]:
+        return int(tokens.source_begin[places[first]]), int(tokens.source_end[places[stop - 1]])
+
+    return Stream(tokens.type_hashes.take(tokens.word_ids), tokens.word_starts, name, span)
+
+
+def stem_stream(tokens: Tokens) -> Stream:
+    """One symbol for each token."""
+    stems = [_stem(tokens.string(t, t + 1, lower=True)) for t in tokens.type_tokens.tolist()]
+
+    def name(first: int, stop: int) -> str:
+        return " ".join(stems[number] for number in tokens.type_ids[first:stop])
+
+    def span(first: int, stop: int) -> tuple[int, int]:
+        return int(tokens.source_begin[first]), int(tokens.source_end[stop - 1])
+
+    return Stream(hash_strings(stems).take(tokens.type_ids), tokens.token_starts, name, span)
+
+
+@lru_cache(_STEMS_KEPT)
+def _stem(word: str) -> str:
+    import snowballstemmer
+
+    # A stemmer holds the word that it works on, so threads cannot share one.
+    return str(snowballstemmer.stemmer("porter").stemWord(word)) or word
