@@ -15,7 +15,7 @@ _SCHEMA = "schema.json"
 _ALLOWED = frozenset(
     {
         *(f"builtins.{name}" for name in ("dict", "list", "str", "tuple")),
-        *(f"numpy.{name}" for name in ("float64", "int64", "ndarray")),
+        *(f"numpy.{name}" for name in ("float32", "float64", "int32", "int64", "ndarray")),
         "sklearn.ensemble._forest.RandomForestClassifier",
         "sklearn.ensemble._weight_boosting.AdaBoostClassifier",
         "sklearn.naive_bayes.GaussianNB",
