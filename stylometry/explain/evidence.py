@@ -7,11 +7,11 @@ import numpy as np
 
 from stylometry.explain.attribution import attribute
 from stylometry.explain.places import Places
-from stylometry.explain.wording import OTHERS, Clue, explanation, term_feature
+from stylometry.explain.wording import OTHERS, Clue, explanation, plainest, term_feature
 from stylometry.learn.model import Model, Reading
 
 # How many are listed for the verdict and against it. Any one term is faint beside a measure of the whole text, yet
-# terms are what a reader can check, so some places are kept for them.
+# terms are what a reader can check, so some places are kept for them, and one for the measure in the explanation.
 _FOR, _TERMS_FOR = 10, 3
 _AGAINST, _TERMS_AGAINST = 5, 1
 _DIGITS = 5
@@ -38,7 +38,7 @@ def explain(model: Model, reading: Reading, targets: Sequence[int] | np.ndarray)
                 ranges=model.reference["ranges"][:, :, i],
                 learned=model.features.families[columns[i][0].partition(".")[0]].needs_labels,
             )
-            for i in _strongest(sign * dense[text], 4 * _FOR)  # more than are listed: the sentences choose among them
+            for i in _strongest(sign * dense[text], 4 * _FOR)  # enough to hold a plain measure
         ]
 
     def term_clues(text: int, sign: int, most: int) -> list[Clue]:
@@ -59,7 +59,8 @@ def explain(model: Model, reading: Reading, targets: Sequence[int] | np.ndarray)
         lean, classes = _lean(reading.margins[text], int(targets[text]))
         in_favour = _by_strength(column_clues(text, lean) + term_clues(text, lean, _FOR))
         against = _by_strength(column_clues(text, -lean) + term_clues(text, -lean, _AGAINST))
-        listed = _by_strength(_listed(in_favour, _FOR, _TERMS_FOR) + _listed(against, _AGAINST, _TERMS_AGAINST))
+        in_favour = _listed(in_favour, _FOR, _TERMS_FOR, plainest(in_favour, classes))
+        listed = _by_strength(in_favour + _listed(against, _AGAINST, _TERMS_AGAINST))
         baseline = round(baseline, _DIGITS)
         others = round(margin - baseline - sum(clue.contribution for clue in listed), _DIGITS)
         evidence = [{"feature": c.feature, "value": c.value, "contribution": c.contribution} for c in listed]
@@ -101,6 +102,6 @@ def _by_strength(clues: list[Clue]) -> list[Clue]:
     return sorted(clues, key=lambda clue: -abs(clue.contribution))
 
 
-def _listed(clues: list[Clue], most: int, kept_for_terms: int) -> list[Clue]:
-    kept = [clue for clue in clues if clue.ranges is None][:kept_for_terms]
-    return kept + [clue for clue in clues if clue not in kept][: most - len(kept)]
+def _listed(clues: list[Clue], most: int, kept_for_terms: int, plain: Clue | None = None) -> list[Clue]:
+    kept = [clue for clue in clues if clue.ranges is None][:kept_for_terms] + ([plain] if plain else [])
+    return _by_strength(kept + [clue for clue in clues if clue not in kept][: most - len(kept)])

@@ -8,6 +8,7 @@ import numpy as np
 
 OTHERS = "all others"
 _QUOTES = 3
+_NEARLY_AS_STRONG = 0.6
 _LONGEST_QUOTE = 60  # characters
 _MOST_CLASSES_COMPARED = 3  # with more, a value is set beside the likeliest class and its nearest rival
 
@@ -65,7 +66,7 @@ def explanation(
 
     # What a reader can check comes first.
     sentences = []
-    checkable = next((clue for clue in in_favour if _is_checkable(clue, pair)), None)
+    checkable = plainest(in_favour, pair)
     if checkable:
         sentences.append(f"T{told(checkable, f' points to {name}')[1:]}.")
     if shown := _distinct(quotes):
@@ -80,6 +81,17 @@ def explanation(
     else:
         sentences.append(f"No feature speaks against {name}.")
     return " ".join(sentences)
+
+
+def plainest(in_favour: Sequence[Clue], pair: tuple[int, int]) -> Clue | None:
+    """The strongest measure that a reader can check; for choice, one whose value is unusual in the rival class."""
+    checkable = [clue for clue in in_favour if _is_checkable(clue, pair)]
+    for clue in checkable:
+        assert clue.ranges is not None
+        low, _, high = clue.ranges[pair[1]]
+        if not low <= clue.value <= high and clue.contribution / checkable[0].contribution >= _NEARLY_AS_STRONG:
+            return clue
+    return checkable[0] if checkable else None
 
 
 def _is_checkable(clue: Clue, pair: tuple[int, int]) -> bool:
@@ -103,6 +115,8 @@ def _measure(clue: Clue, ranges: dict[str, np.ndarray], verb: str) -> str:
 
     known = [(name, usual(own[0], own[-1])) for name, own in ranges.items() if np.isfinite(own).all()]
     beside = ", ".join(f"{name} texts {'' if i else 'mostly '}{span}" for i, (name, span) in enumerate(known))
+    if clue.value == 0 and clue.meaning.startswith("use of ") and beside:
+        return f"the absence of {clue.meaning.removeprefix('use of ')}{verb} ({f'{beside} {clue.unit}'.strip()})"
     value = f"{shown(clue.value)} {clue.unit}".strip()
     return f"the {clue.meaning}{verb}: {value}" + (f" ({beside})" if beside else "")
 
@@ -129,10 +143,11 @@ def _in_quotes(words: str) -> str:
 
 
 def _distinct(quotes: Sequence[str]) -> list[str]:
-    shown: dict[str, str] = {}
+    shown: list[str] = []
     for quote in filter(None, map(_quoted, quotes)):
-        shown.setdefault(quote.casefold(), quote)
-    return list(shown.values())[:_QUOTES]
+        if len(shown) < _QUOTES and not any(quote[1:-1].casefold() in earlier.casefold() for earlier in shown):
+            shown.append(quote)
+    return shown
 
 
 def _and(items: Sequence[str]) -> str:

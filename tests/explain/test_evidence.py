@@ -112,6 +112,11 @@ def test_sentences_are_made_from_the_clues():
         '7.5). The phrases that point most to machine are "Overall," and "vital". The strongest evidence against '
         'machine is the tag sequence "PRP VBP", used twice, as in "I think".'
     )
+    none = Clue("shape.dashes", 0.1, 0.0, "use of dashes", "per 100 words", np.array([[0, 1, 2], [0, 0, 1]]))
+    assert explanation([none], [], [], ["a", "b"], (1, 0)) == (
+        "The absence of dashes points to b (a texts mostly 0 to 2, b texts 0 to 1 per 100 words). "
+        "No feature speaks against b."
+    )
     assert [number(x) for x in (0.00001234, 1.046, 12.34, 12345.6, -0.0, None)] == [
         *("0.000012", "1.05", "12.3", "12,346", "0", "")
     ]
