@@ -30,7 +30,7 @@ class Estimator(Learner):
             estimator.random_state = seed
         self.state = fit_scaling(x if self._TAKES_SPARSE else as_dense(x))
         self._estimator = estimator.fit(self._scaled(x), labels, sample_weight=weights)
-        self.state["skops"] = dump_estimator(estimator)
+        self.state = {**self.state, "skops": dump_estimator(estimator)}
         return self
 
     def restore(self, state: Mapping[str, Any]) -> Self:

@@ -85,7 +85,8 @@ class LinearSvm(Learner):
     2012). Dense columns are standardised. Either scaling is folded into the weights.
     """
 
-    default_inputs, default_each = ("sparse",), True
+    default_inputs: ClassVar[tuple[str, ...]] = ("sparse",)
+    default_each = True
     _DEFAULTS: ClassVar[dict[str, Any]] = {"C": 0.3, "dual": False, "tol": 1e-2}
     _BAYES_SMOOTHING = 2.0  # texts
 

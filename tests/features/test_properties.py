@@ -12,7 +12,7 @@ from stylometry import StyleFeatures
 from stylometry.features.registry import family_class
 from stylometry.features.selection import DEFAULT_FAMILIES
 
-FAMILIES = (*DEFAULT_FAMILIES, "ngrams", "correlation", "surprisal", "passages")
+FAMILIES = (*DEFAULT_FAMILIES, "ngrams", "correlation", "surprisal", "passages", "tfidf", "compression")
 RATE_TOLERANCE = 1e-9  # as docs/features.md states
 SEEDS = range(3)
 
