@@ -61,6 +61,11 @@ class Batch:
             self._memo[key] = compute()
         return cast(_Value, self._memo[key])
 
+    def forget(self) -> None:
+        """Let go of the look-ups and the parse."""
+        self._memo.clear()
+        vars(self).pop("syntax", None)
+
     @cached_property
     def syntax(self) -> "Syntax":
         if self.parse is None:

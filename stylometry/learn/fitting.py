@@ -76,9 +76,13 @@ def fit_features(
         "Learning features", lambda i: features.learn(batches, labels, every[i], classes), len(every), jobs, progress
     )
     held = folds.held[np.cumsum([len(batch) for batch in batches]) - 1]
-    parts = side_by_side(
-        "Measuring texts", lambda i: measure(learned[held[i]], batches[i]), len(batches), jobs, progress
-    )
+
+    def out_of_fold(i: int) -> Inputs:
+        inputs = measure(learned[held[i]], batches[i])
+        batches[i].forget()
+        return Inputs(inputs.dense, {name: rows.copy() for name, rows in inputs.sparse.items()})  # without spare room
+
+    parts = side_by_side("Measuring texts", out_of_fold, len(batches), jobs, progress)
     sparse = {name: vstack([part.sparse[name] for part in parts], format="csr") for name in features.blocks}
     return learned[-1], Inputs(np.vstack([part.dense for part in parts]), sparse)
 

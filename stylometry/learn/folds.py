@@ -10,7 +10,7 @@ from stylometry.errors import StylometryError
 from stylometry.io.labels import Example
 from stylometry.learn.recipe import Recipe
 
-_FEWEST_SOURCES = 3  # a class with fewer is folded by group, or a fold would hardly know it
+_LEAST_LEFT = 0.1  # of a class, when any one fold is held out; else that class is folded by group
 _MOST_BOOST = 4.0  # within a genre, a class with little text is raised at most by this factor
 
 
@@ -27,7 +27,18 @@ def assign_folds(examples: Sequence[Example], count: int, seed: int) -> tuple[np
     sources = defaultdict(set)
     for example in examples:
         sources[example.label].add(example.source)
-    whole = {label for label, own in sources.items() if len(own - {None}) >= _FEWEST_SOURCES}
+    whole = {label for label, own in sources.items() if len(own - {None}) > 1}
+    names = np.array([example.label for example in examples])
+    while True:
+        held = _spread(examples, whole, count, seed)
+        thin = {name for name in whole if np.bincount(held[names == name]).max() > (1 - _LEAST_LEFT) * np.sum(names == name)}
+        if not thin:
+            return held, bool(whole)
+        whole -= thin
+
+
+def _spread(examples: Sequence[Example], whole: set[str], count: int, seed: int) -> np.ndarray:
+    """Folds of like size. The classes in `whole` keep each source together, the others each group."""
     units: dict[tuple[str, str | None], list[int]] = defaultdict(list)
     for i, example in enumerate(examples):
         by_source = example.label in whole and example.source
@@ -41,7 +52,7 @@ def assign_folds(examples: Sequence[Example], count: int, seed: int) -> tuple[np
         shares = np.bincount(labels[members[unit]], minlength=len(totals)) / totals
         held[members[unit]] = fold = np.lexsort((load.sum(axis=1), load @ shares))[0]
         load[fold] += shares
-    return np.unique(held, return_inverse=True)[1], bool(whole)
+    return np.unique(held, return_inverse=True)[1]
 
 
 def weigh_folds(examples: Sequence[Example], held: np.ndarray, by_source: bool, recipe: Recipe) -> Folds:

@@ -95,18 +95,25 @@ def probabilities(margins: np.ndarray) -> np.ndarray:
 def wire(learners: Mapping[str, Mapping[str, Any]], columns: Sequence[str], blocks: Sequence[str]) -> list[Member]:
     """The unfitted members for a recipe's `learners`.
 
-    An input is "dense", "sparse", a family, a block, a column, or "margins": those of the members listed before it
+    An input is "dense", "sparse", a family, "FAMILY.dense", a block, a column, or "margins": those of the members
     that read sparse blocks and no margins.
     """
     members: list[Member] = []
-    for name, table in learners.items():
+
+    def reads_margins(name: str) -> bool:
+        table = learners[name]
+        return "margins" in table.get("inputs", learner_class(table.get("kind", name)).default_inputs)
+
+    for name in sorted(learners, key=reads_margins):
+        table = learners[name]
         kind = table.get("kind", name)
         made = learner_class(kind)
         wanted = set(table.get("inputs", made.default_inputs))
         known = {"dense", "sparse", "margins", *columns, *blocks, *map(_family, [*columns, *blocks])}
+        known |= {f"{_family(column)}.dense" for column in columns}
         if unknown := sorted(wanted - known):
             raise StylometryError(f"The learner {name} reads {unknown[0]!r}, which the recipe's families do not give.")
-        read = np.flatnonzero([bool(wanted & {"dense", column, _family(column)}) for column in columns])
+        read = np.flatnonzero([bool(wanted & {"dense", column, _family(column), f"{_family(column)}.dense"}) for column in columns])
         settings = {key: value for key, value in table.items() if key not in _WIRING}
         if "select" in settings:
             settings["select"] = placed(settings["select"], [columns[i] for i in read], name)
