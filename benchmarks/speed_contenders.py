@@ -131,12 +131,18 @@ def textdescriptives(path: str) -> Report:
     """As its documentation has it: the stock pipeline, with all of its components."""
     import spacy
     import textdescriptives
+    from textdescriptives.components.quality import create_quality_component
 
     from stylometry.syntax.locate import find_parser
 
     nlp = spacy.load(find_parser())
-    nlp.add_pipe("textdescriptives/all")
-    return timed(lambda texts: textdescriptives.extract_df(nlp.pipe(texts), include_text=False), path)
+    for name in sorted(textdescriptives.get_valid_metrics() - {"all", "quality"}):
+        if f"textdescriptives/{name}" not in nlp.pipe_names:
+            nlp.add_pipe(f"textdescriptives/{name}")
+    # Made by hand, since newer versions of spaCy refuse this component's default settings.
+    name = "textdescriptives/quality"
+    quality = create_quality_component(nlp, name, **nlp.get_factory_meta(name).default_config)
+    return timed(lambda texts: textdescriptives.extract_df(map(quality, nlp.pipe(texts)), include_text=False), path)
 
 
 def lexicalrichness(path: str) -> Report:

@@ -24,7 +24,7 @@ needs_defaults = pytest.mark.skipif("detect" not in installed.model_names(), rea
 
 @pytest.fixture
 def texts(make_text):
-    return [make_text(style, seed=900, purity=1) for style in ("human", "machine")]
+    return [make_text(style, seed=900, purity=0.8) for style in ("human", "machine")]
 
 
 def test_results_have_the_fields_of_the_command_as_attributes(texts, small_model, tmp_path):

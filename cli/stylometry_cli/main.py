@@ -1,10 +1,12 @@
 """The `stylometry` command. Every failure becomes one line and an exit status here, and nowhere else."""
 
 import errno
+import gc
 import os
 import signal
 import sys
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from typing import Annotated, NoReturn
 
@@ -18,6 +20,7 @@ from stylometry_cli.terminal import notices, say
 
 FAILED, WRONG_CALL = 1, 2
 _SIGNALLED = 128  # plus the signal's number, as shells report it
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's own setting, collecting garbage is a large part of the imports
 
 app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 for command in (
@@ -61,7 +64,7 @@ def run(arguments: Sequence[str]) -> int:
             sys.stdout.flush()
             return status if arguments else WRONG_CALL
     except KeyboardInterrupt as stop:
-        resumable = arguments[0] in ("classify", "features") and any(
+        resumable = not {"classify", "features"}.isdisjoint(arguments[:1]) and any(
             a.startswith(("-o", "--output")) for a in arguments
         )
         say("Interrupted." + (" Run the same command with --resume to go on." if resumable else ""))
@@ -92,6 +95,8 @@ def _explain(error: Exception) -> str:
     if isinstance(error, typer.TyperException):
         command = getattr(getattr(error, "ctx", None), "command_path", "stylometry")
         return f"{' '.join(error.format_message().split())} See `{command} --help`."
+    if isinstance(error, BrokenExecutor):
+        return "A worker process was killed, perhaps for want of memory: run again with fewer --jobs."
     if isinstance(error, MemoryError):
         return "Out of memory; use fewer --jobs, or less data at a time."
     if isinstance(error, OSError) and error.strerror:
@@ -112,6 +117,7 @@ def main() -> NoReturn:
     arguments = sys.argv[1:]
     if arguments[:1] != ["train"]:  # these work in processes, one core each; it must be said before NumPy loads
         os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGTERM, _terminate)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a console in a legacy code page must not fail on a name
@@ -122,4 +128,5 @@ def main() -> NoReturn:
     except OSError:  # it has been reported, and Python would report it again on the way out
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # or Python walks every loaded library several times on its way out
     sys.exit(status)

@@ -37,6 +37,8 @@ def notices() -> Iterator[None]:
     level = log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
+    dask = logging.getLogger("distributed.client")  # it logs the traceback of what we report in one line
+    dask.addFilter(_drop)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")  # joblib renewing a large one
@@ -44,6 +46,11 @@ def notices() -> Iterator[None]:
     finally:
         log.removeHandler(handler)
         log.setLevel(level)
+        dask.removeFilter(_drop)
+
+
+def _drop(record: logging.LogRecord) -> bool:
+    return False
 
 
 def finish(summary: "Summary") -> int:

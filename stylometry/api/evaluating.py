@@ -147,7 +147,7 @@ def _given(labels: list[str], predictions: list[Prediction], task: str | None) -
 
 
 def _collaboration_class(answer: Any) -> Any:
-    numbered = dict(enumerate(_COLLABORATION.classes))
+    numbered: dict[float, str] = dict(enumerate(_COLLABORATION.classes))
     return numbered.get(answer, answer) if isinstance(answer, int | float) else answer
 
 

@@ -9,7 +9,7 @@ import orjson
 
 from stylometry.batch.keep import Kept
 from stylometry.batch.summary import Summary
-from stylometry.batch.work import WITH_PARSER, WITHOUT_PARSER, Layout, Pace, Rows, error_fields
+from stylometry.batch.work import Layout, Pace, Rows, error_fields, pace_of
 from stylometry.errors import StylometryError, UsageError
 from stylometry.io.jsonvalues import dumps
 from stylometry.io.records import Record
@@ -47,7 +47,7 @@ class Judging:
 
     @property
     def pace(self) -> Pace:
-        return WITH_PARSER if self.model.needs_parser else WITHOUT_PARSER
+        return pace_of(self.model.recipe.families, self.model.needs_parser)
 
     def settings(self) -> dict[str, Any]:
         return {

@@ -67,9 +67,9 @@ def run_on_cluster(
             return _gather(client, name, units, read, resume, progress)
         except ImportError as error:
             raise StylometryError(f"The cluster lacks a package ({error}); install this one on every node.") from None
-        except (CancelledError, ConnectionError, TimeoutError) as error:
+        except (CancelledError, ConnectionError, TimeoutError):
             raise StylometryError(
-                printable(f"Lost the scheduler at {address} ({reason(error)}); run again to do the files left.")
+                printable(f"Lost the scheduler at {address}; run again to do the files left.")
             ) from None
         finally:
             if client.status == "running":

@@ -8,7 +8,7 @@ import numpy as np
 
 from stylometry.batch.keep import Kept
 from stylometry.batch.summary import Summary
-from stylometry.batch.work import WITH_PARSER, WITHOUT_PARSER, Layout, Pace, Rows, error_fields
+from stylometry.batch.work import Layout, Pace, Rows, error_fields, pace_of
 from stylometry.features.table import PLACE_COLUMNS, FeatureTable
 from stylometry.io.records import Record
 
@@ -24,7 +24,7 @@ class Extracting:
 
     @property
     def pace(self) -> Pace:
-        return WITH_PARSER if self._table.needs_parser else WITHOUT_PARSER
+        return pace_of(self._table.families, self._table.needs_parser)
 
     @property
     def layout(self) -> Layout:

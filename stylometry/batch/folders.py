@@ -69,13 +69,13 @@ def is_finished(source: Source, written: int | None) -> bool:
 
 def check_none_is_input(targets: Iterable[str], sources: Sequence[Source]) -> None:
     """As `check_not_input`, but in linear time."""
-    by_identity = {_identity(source.path): source for source in sources}
+    known = {identity(source.path): source for source in sources}
     for target in targets:
-        if suspect := by_identity.get(_identity(target)):
+        if suspect := known.get(identity(target)):
             check_not_input(target, [suspect])
 
 
-def _identity(path: str) -> object:
+def identity(path: str) -> object:
     if is_url(path):
         return filesystem(path)[1]
     try:

@@ -26,7 +26,7 @@ from stylometry.io.sources import Source
 
 # Workers take a few seconds to start, so unasked they are for more work than this.
 WORTH_WORKERS_SECONDS = 5.0
-# Asked for, they still need something to share: the first chunk is done before they are up.
+# Asked for, they still need something to share.
 WORTH_WORKERS_CHUNKS = 3
 # Up to this size an input is known by its content, so a copy of it resumes; beyond it, by its time of change.
 _CHECKSUM_BYTES = 1 << 30

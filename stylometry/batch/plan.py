@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import stat
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import IO, Any
@@ -49,7 +50,7 @@ def make_plan(inputs: Inputs, output: Output, shard: str | tuple[int, int] | Non
     part = _shard_slice(shard)
     names = input_names(inputs)
     if not isinstance(output, str | os.PathLike):
-        return Plan([Unit(find_sources(names)[part], output)])
+        return Plan([Unit(_without_stream(find_sources(names), output)[part], output)])
     path = plain_path(output)
     if not path:
         raise UsageError("The output's name is empty; give -o a file or a folder.")
@@ -60,6 +61,20 @@ def make_plan(inputs: Inputs, output: Output, shard: str | tuple[int, int] | Non
     sources = find_sources(names)
     check_output(path, sources)
     return Plan([Unit(sources[part], path)])
+
+
+def _without_stream(sources: list[Source], stream: Any) -> list[Source]:
+    """In `classify texts/ > texts/out.jsonl` the shell has put the output among the inputs; it must not be read."""
+    try:
+        status = os.fstat(stream.fileno())
+    except (AttributeError, OSError, ValueError):
+        return sources
+    if not stat.S_ISREG(status.st_mode):
+        return sources
+    same = [source for source in sources if folders.identity(source.path) == (status.st_dev, status.st_ino)]
+    if same and (status.st_size or len(same) == len(sources)):
+        raise UsageError(f"{printable(same[0].name)} is also an input; send the output to another file.")
+    return [source for source in sources if source not in same]
 
 
 def input_names(inputs: Inputs) -> list[str]:

@@ -28,6 +28,14 @@ class Pace:
 # second with it, which is all that a killed run loses.
 WITHOUT_PARSER = Pace(800_000, 500_000)
 WITH_PARSER = Pace(12_000, 80_000)
+WITH_NETWORK = Pace(500, 8_000)
+_NETWORK_FAMILIES = frozenset({"lm", "embedding"})
+
+
+def pace_of(families: Iterable[str], needs_parser: bool) -> Pace:
+    if not _NETWORK_FAMILIES.isdisjoint(families):
+        return WITH_NETWORK
+    return WITH_PARSER if needs_parser else WITHOUT_PARSER
 
 
 class Rows(NamedTuple):

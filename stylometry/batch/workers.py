@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from stylometry import __version__
 from stylometry.cache import cache_folder
 from stylometry.errors import StylometryError, UsageError
 from stylometry.threads import THREAD_VARIABLES
@@ -60,8 +61,8 @@ def in_order(
     """Each tag with `compute` of its texts; bytes in the place of texts are an answer known already.
 
     `jobs` is asked before each chunk, until it says more than one: a stream may turn out to be long.
-    The first chunk is always done here, while the workers start. So kernels are compiled and the parser is
-    fetched once, not once a worker. Close the iterator to stop the workers.
+    On a machine's first run one chunk is done here while the workers start, so that the kernels are compiled once,
+    not once a worker. Close the iterator to stop the workers.
     """
     pending: deque[tuple[_Tag, bytes | Future[bytes]]] = deque()
     pool: _Pool | None = None
@@ -83,6 +84,7 @@ def in_order(
                 if pool is None and (count := jobs()) > 1:
                     pool = _Pool(count)
                     pool.start(compute)
+                    warm = warm or any(cache_folder().glob(f"kernels-{__version__}*/*/*.nbi"))
                 if pool is not None and warm:
                     pending.append((tag, pool.submit(texts)))
                 else:

@@ -5,7 +5,7 @@ import pytest
 
 from stylometry.batch import work
 
-WORDS = ["the", "a", "of", "to", "and", "river", "stone", "window", "carried", "slowly", "never", "bright", "under", "morning", "we", "they", "it", "was", "had", "naïve"]
+WORDS = "the a of to and river stone window carried slowly never bright under morning we they it was had naïve"
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def write_texts():
     def write(path, count, seed=0):
         chance = random.Random(seed)
         rows = [
-            {"id": f"{seed}-{n}", "text": " ".join(chance.choices(WORDS, k=chance.randint(5, 90))) + "."}
+            {"id": f"{seed}-{n}", "text": " ".join(chance.choices(WORDS.split(), k=chance.randint(5, 90))) + "."}
             for n in range(count)
         ]
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -107,6 +107,15 @@ def test_a_bad_output_is_refused_before_any_work(tmp_path, write_texts, computed
     assert not computed and source.read_bytes() == before
 
 
+def test_a_redirected_output_is_never_read_as_input(tmp_path, write_texts):
+    source = write_texts(tmp_path / "a.jsonl", 30)
+    with open(tmp_path / "out.jsonl", "wb") as redirected:
+        summary = run(tmp_path, redirected)
+    assert (summary.texts, summary.errors) == (30, 0)
+    with open(source, "ab") as appended, pytest.raises(UsageError, match="also an input"):
+        run(source, appended)
+
+
 def test_every_format_holds_the_values_of_extract_and_a_row_for_a_bad_record(tmp_path, write_texts):
     source = write_texts(tmp_path / "in.jsonl", 25)
     texts = [record.text for record in stylometry.read(source)]

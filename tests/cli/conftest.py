@@ -9,10 +9,8 @@ import pytest
 import stylometry
 from stylometry_cli.main import run
 
-_COMMON = ["the", "of", "and", "to", "a", "in", "that", "it", "was", "for", "on", "with", "as", "at", "by", "from", "they", "we", "had", "not", "but", "this", "which", "were"]
-_STEMS = (
-    ["walk", "look", "call", "turn", "work", "open", "wait", "paint", "clean", "cook", "climb", "fill", "land", "mark", "pull", "rest", "sail", "talk", "wash", "count"]
-)
+_COMMON = "the of and to a in that it was for on with as at by from they we had not but this which were"
+_STEMS = "walk look call turn work open wait paint clean cook climb fill land mark pull rest sail talk wash count"
 _ENDINGS = ["ed", "ing", "er", "s", "ers", "able", "less"]
 _RECIPE = """
 task = "{task}"
@@ -33,8 +31,8 @@ def _text(style, chance):
 
     def word():
         if chance.random() < 0.5:
-            return chance.choice(_COMMON)
-        return chance.choice(_STEMS) + (_ENDINGS[style] if chance.random() < 0.6 else chance.choice(_ENDINGS))
+            return chance.choice(_COMMON.split())
+        return chance.choice(_STEMS.split()) + (_ENDINGS[style] if chance.random() < 0.6 else chance.choice(_ENDINGS))
 
     return " ".join(" ".join(word() for _ in range(chance.randint(8, 16))).capitalize() + "." for _ in range(7))
 

@@ -10,14 +10,15 @@ from pathlib import Path
 
 import pytest
 
+import stylometry
 from stylometry.batch.work import WITHOUT_PARSER
 
 psutil = pytest.importorskip("psutil")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and devices")
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 90
 COMMAND = [sys.executable, "-m", "stylometry_cli"]
-CHUNKS = 8
+CHUNKS = 14  # more than two workers read ahead, after the first few
 
 
 def wait_until(condition):
@@ -72,9 +73,10 @@ def journal_size(folder):
 
 
 @posix_only
-def test_a_run_killed_at_several_points_resumes_to_the_same_bytes(start, stream, tmp_path):
-    start("-o", "whole.jsonl.gz", "--jobs", "1").communicate(stream)
-    for share, options in ((0.3, ["--jobs", "1"]), (0.55, ["--resume", "--jobs", "1"]), (0.95, ["--resume", "-j2"])):
+def test_a_run_killed_at_several_points_resumes_to_the_same_bytes(start, stream, tiny_detector, tmp_path):
+    (tmp_path / "in.jsonl").write_bytes(stream)
+    stylometry.classify_files(tmp_path / "in.jsonl", tmp_path / "whole.jsonl.gz", model=tiny_detector, jobs=1)
+    for share, options in ((0.15, ["--jobs", "1"]), (0.3, ["--resume", "--jobs", "1"]), (0.95, ["--resume", "-j2"])):
         before, process = journal_size(tmp_path), start("-o", "out.jsonl.gz", *options)
         feed(process, stream[: int(share * len(stream))])
         wait_until(lambda before=before: journal_size(tmp_path) > before)
@@ -86,16 +88,17 @@ def test_a_run_killed_at_several_points_resumes_to_the_same_bytes(start, stream,
     _, said = start("-o", "out.jsonl.gz", "--resume", "--jobs", "1").communicate(stream)
     assert b"Resuming" in said
     assert (tmp_path / "out.jsonl.gz").read_bytes() == (tmp_path / "whole.jsonl.gz").read_bytes()
-    assert sorted(os.listdir(tmp_path)) == ["out.jsonl.gz", "whole.jsonl.gz"]
+    assert sorted(os.listdir(tmp_path)) == ["in.jsonl", "out.jsonl.gz", "whole.jsonl.gz"]
 
 
 @posix_only
 def test_ctrl_c_ends_every_process_with_one_line_and_leaves_the_old_output(start, stream, tmp_path):
     (tmp_path / "out.jsonl").write_text("old")
     process = start("-o", "out.jsonl", "--jobs", "2")
-    feed(process, stream)
+    feed(process, stream[: len(stream) // 3])  # the workers are still starting
     workers = psutil.Process(process.pid).children(recursive=True)
     os.killpg(process.pid, signal.SIGINT)  # as a terminal does: to the whole group, which this test started
+    process.stdin.close()  # whatever feeds the pipe is in that group too
     assert process.wait(PATIENCE_SECONDS) == 130
     wait_until(lambda: have_ended(workers))
     assert len(workers) >= 2

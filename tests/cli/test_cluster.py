@@ -8,7 +8,6 @@ import sys
 import pytest
 
 import stylometry
-from stylometry.errors import UsageError
 
 distributed = pytest.importorskip("distributed")
 
@@ -24,6 +23,7 @@ def cluster(tmp_path):
         command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
         command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", note]
         environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(tmp_path / "dask")}
+        environment["DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT"] = "5s"  # how long it may call on the dead worker
         processes.append(subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.DEVNULL))
 
     try:
@@ -40,15 +40,14 @@ def cluster(tmp_path):
 
 
 def test_a_cluster_that_loses_a_worker_writes_the_rows_of_a_local_run(
-    tmp_path, write_texts, cluster, small_model, monkeypatch
+    tmp_path, made, cluster, tiny_detector, monkeypatch
 ):
     address, workers = cluster
-    monkeypatch.chdir(write_texts(tmp_path / "home" / "in" / "deep" / "bad.jsonl", 2, seed=99).parents[2])
-    with open("in/deep/bad.jsonl", "a") as file:
-        file.write("broken\n")
+    made.write(tmp_path / "home" / "in" / "deep" / "bad.jsonl", [*made.rows(2), "{broken"])
     for seed in range(12):
-        write_texts(tmp_path / "home" / "in" / f"{seed}.jsonl", 100, seed)
-    expected = stylometry.classify_files("in", "local", model=small_model, jobs=1)
+        made.write(tmp_path / "home" / "in" / f"{seed}.jsonl", made.rows(150, seed=seed))
+    monkeypatch.chdir(tmp_path / "home")  # not the workers' folder
+    expected = stylometry.classify_files("in", "local", model=tiny_detector, jobs=1)
     unfinished = []
 
     def kill_one(step):
@@ -56,7 +55,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_rows_of_a_local_run(
             workers[0].kill()
             unfinished.append(step.total - step.done)
 
-    summary = stylometry.classify_files("in", "shared", model=small_model, scheduler=address, progress=kill_one)
+    summary = stylometry.classify_files("in", "shared", model=tiny_detector, scheduler=address, progress=kill_one)
     assert unfinished[0] > 0 and workers[0].wait() != 0
     assert summary == expected and summary.errors == 1
 
@@ -67,6 +66,6 @@ def test_a_cluster_that_loses_a_worker_writes_the_rows_of_a_local_run(
     assert contents("shared") == contents("local")
 
 
-def test_a_cluster_needs_a_folder_to_write_to(tmp_path, write_texts):
-    with pytest.raises(UsageError, match="-o must be a folder"):
-        stylometry.extract_files(write_texts(tmp_path / "in.jsonl", 1), tmp_path / "out.jsonl", scheduler="unused")
+def test_a_cluster_needs_a_folder_to_write_to(cli, made, tmp_path):
+    done = cli("features", made.write(tmp_path / "in.jsonl", made.rows(1)), "-o", "out.jsonl", "--scheduler", "unused")
+    assert done.status == 2 and "-o must be a folder" in done.err
