@@ -15,7 +15,7 @@ RESAMPLES = 500
 BEGIN, END = "<!-- leaderboard: made by benchmarks/leaderboard.py -->", "<!-- end of the leaderboard -->"
 CHART = "leaderboard.svg"
 _TITLES = {"words": "Recipes that need no extra", "lm": "Recipes that need the `lm` extra"}
-_FIGURES = ("PAN mean", "AUC", "TPR at 1% FPR", "Humans accused")
+_FIGURES = ("PAN mean", "AUC", "TPR at 1% FPR", "Humans accused", "Machines caught")
 
 Board = Mapping[str, Any]
 
@@ -37,7 +37,8 @@ def figures(board: Board, seed: int) -> dict[str, np.ndarray]:
 
     def of_draw(scores: np.ndarray, accusing: np.ndarray, draw: np.ndarray) -> list[Any]:
         found = pan_metrics(truth[draw], scores[draw])
-        return [found["mean"], found["roc-auc"], found["tpr_at_1pct_fpr"], accusing[draw[truth[draw] == 0]].mean()]
+        verdicts = (accusing[draw[truth[draw] == label]].mean() for label in (0, 1))
+        return [found["mean"], found["roc-auc"], found["tpr_at_1pct_fpr"], *verdicts]
 
     each = {}
     for name, row in board["rows"].items():
@@ -60,6 +61,10 @@ def _line(*cells: str) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def _head(*names: str) -> tuple[str, ...]:
+    return "", _line(*names), "|---" + "|--:" * (len(names) - 1) + "|"
+
+
 def _is_ours(name: str) -> bool:
     return name.partition("+")[0] in OURS
 
@@ -69,17 +74,17 @@ def tables(title: str, board: Board, found: Mapping[str, np.ndarray]) -> Iterato
     yield from (f"### {title}", "", f"{board['training']:,} training and {len(board['test']):,} test texts{cut}.")
     if (loosest := max(row["fpr"] for row in rows.values())) > 0.01:
         yield f"So few human texts support no threshold for 1%: verdicts are set for a rate of up to {loosest:.1%}."
-    yield from ("", _line("Recipe", *_FIGURES, "Words a second", "Model file"), "|---" + "|--:" * 6 + "|")
+    yield from _head("Recipe", *_FIGURES, "Words a second", "Model file")
     for name, values in found.items():
         speed, size = float(f"{rows[name]['words_per_second']:.2g}"), f"{rows[name]['bytes'] / 1000:,.0f} kB"
         yield _line(f"**`{name}`**" if _is_ours(name) else f"`{name}`", *_cells(values), f"{speed:,.0f}", size)
     if "detect" in found and (added := [name for name in rows if name.startswith("detect+")]):
-        yield from ("", "What each addition changes in `detect`, on the same resamples:", "")
-        yield from (_line("Added", *_FIGURES, "Time"), "|---" + "|--:" * 5 + "|")
+        yield from ("", "What each addition changes in `detect`, on the same resamples:")
+        yield from _head("Added", *_FIGURES, "Time")
         for name in added:
-            slower = rows["detect"]["words_per_second"] / rows[name]["words_per_second"]
+            slower = float(f"{rows['detect']['words_per_second'] / rows[name]['words_per_second']:.2g}")
             families = " and ".join(f"`{family}`" for family in name.split("+")[1:])
-            yield _line(families, *_cells(found[name] - found["detect"], "+"), f"× {slower:.0f}")
+            yield _line(families, *_cells(found[name] - found["detect"], "+"), f"× {slower:g}")
     yield ""
 
 

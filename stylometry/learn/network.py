@@ -1,5 +1,6 @@
 """A small feed-forward network."""
 
+import threading
 import warnings
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ from stylometry.learn.learners import Learner
 from stylometry.learn.scaling import fit_scaling, scaled
 
 _FEWEST_STEPS = 16  # in an epoch, so that a small set is not left half learned
+_fitting = threading.Lock()  # a thread that leaves `catch_warnings` would end it for the others
 
 
 class Network(Learner):
@@ -25,7 +27,7 @@ class Network(Learner):
         settings |= {"hidden_layer_sizes": settings.pop("hidden"), "max_iter": settings.pop("epochs")}
         settings["batch_size"] = max(1, min(settings["batch_size"], len(labels) // _FEWEST_STEPS))
         scaling = fit_scaling(x)
-        with warnings.catch_warnings():
+        with _fitting, warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # the number of epochs is meant as the limit
             network = MLPClassifier(activation="relu", random_state=seed, **settings)
             network.fit(scaled(x, scaling), labels, sample_weight=weights)
