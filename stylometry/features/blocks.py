@@ -22,11 +22,17 @@ class Block:
     idf: np.ndarray
 
     def __init__(
-        self, family: Family, view: str, orders: Sequence[int] = (1, 1), terms: int = 30_000, weighting: str = "damped"
+        self,
+        family: Family,
+        view: str,
+        orders: Sequence[int] = (1, 1),
+        terms: int = 30_000,
+        weighting: str = "damped",
+        scale: float = 1.0,
     ) -> None:
         if weighting not in WEIGHTINGS:
             raise StylometryError(f"The weighting of {family.name}.{view} must be one of {', '.join(WEIGHTINGS)}.")
-        self.weighting = weighting
+        self.weighting, self.scale = weighting, scale
         if view not in family.views:
             offered = ", ".join(family.views) or "none"
             raise StylometryError(f"The family {family.name} has no view {view!r}. It offers: {offered}.")
@@ -42,11 +48,12 @@ class Block:
         self.idf = (np.log((1 + sum(map(len, batches))) / (1 + holders)) + 1).astype(np.float32)
 
     def transform(self, batch: Batch) -> "csr_matrix":
-        """float32 [texts, terms]: (1 + ln count) × idf, each row scaled to length 1. Indices are not sorted."""
+        """float32 [texts, terms]: (1 + ln count) × idf, in rows of length `scale`. Indices are not sorted."""
         stream = self.family.stream(batch, self.view)
-        if self.weighting != "damped":
-            return self._undamped(self.vocabulary.find(stream), np.diff(stream.starts))
-        return tf_idf(self.vocabulary.find(stream), stream.starts, self.idf)
+        found, damped = self.vocabulary.find(stream), self.weighting == "damped"
+        rows = tf_idf(found, stream.starts, self.idf) if damped else self._undamped(found, np.diff(stream.starts))
+        rows.data *= self.scale
+        return rows
 
     def _undamped(self, found: np.ndarray, lengths: np.ndarray) -> "csr_matrix":
         """Where "plain", count × idf with each row scaled to length 1; where "frequency", count / positions."""

@@ -78,7 +78,7 @@ class Correlation(Family):
 
         found, starts = self._found(batch), batch.tokens.token_starts
         holds = tf_idf(found, starts, np.ones(len(self.vocabulary), np.float32)).T
-        holds.data = np.ones(holds.nnz, np.float32)
+        holds = holds.astype(bool).astype(np.int8)
         positions, orders = np.nonzero(found >= 0)
         texts = np.searchsorted(starts, positions, "right") - 1
         each = (1 / np.diff(starts)[texts]).astype(np.float32)

@@ -11,35 +11,28 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.features.base import Stream
-from stylometry.features.terms import SEED, Vocabulary, look_up
+from stylometry.features.terms import Vocabulary
 from stylometry.jit import kernel
-from stylometry.text.hashing import mix
 
 STEPS_PER_NAT = 32  # the tables are kept as whole numbers
 
 
 def longest_terms(vocabulary: Vocabulary, stream: Stream) -> np.ndarray:
     """int32 [positions]: the longest term that ends at each, or -1."""
-    return _longest_terms(vocabulary.table, stream.symbols, stream.starts, vocabulary.longest)
+    return _longest_terms(vocabulary.find(stream))
 
 
 @kernel
-def _longest_terms(table: np.ndarray, symbols: np.ndarray, starts: np.ndarray, longest: int) -> np.ndarray:
-    found = np.empty(len(symbols), np.int32)
-    for text in range(len(starts) - 1):
-        length = 0
-        for i in range(starts[text], starts[text + 1]):
-            length, term = min(length + 1, longest), -1  # a term is at most one longer than the one before it
-            while length:
-                state = SEED
-                for back in range(length):
-                    state = mix(state, symbols[np.uint64(i - back)])
-                term = look_up(table, state)
-                if term >= 0:
-                    break
-                length -= 1
-            found[i] = term
-    return found
+def _longest_terms(found: np.ndarray) -> np.ndarray:
+    longest, allowed = np.empty(len(found), np.int32), 0
+    for i in range(len(found)):
+        term, length = -1, 0
+        for order in range(found.shape[1]):
+            usable = (found[i, order] >= 0) & (order <= allowed)  # a term is at most one longer than the one before
+            term += usable * (found[i, order] - term)
+            length += usable * (order + 1 - length)
+        longest[i], allowed = term, length
+    return longest
 
 
 def link_terms(vocabulary: Vocabulary, streams: Sequence[Stream]) -> np.ndarray:

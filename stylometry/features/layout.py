@@ -11,6 +11,7 @@ from stylometry.errors import UsageError
 from stylometry.features.base import Batch, Column, Family, Stream
 from stylometry.features.counting import Measures, count_true, in_order, moments, per_100_words, ratio, tally
 from stylometry.features.layout_lines import BLANK, ENDINGS, OPENINGS, SHAPES, characters, read_lines, uniform
+from stylometry.features.layout_tokens import TOKEN_VIEWS, typed_stream
 from stylometry.text.hashing import hash_strings, starts_of
 from stylometry.text.tokens import decode, encode
 
@@ -78,7 +79,7 @@ _COLUMNS = (
 class Layout(Family):
     name = "layout"
     summary = "Line breaks, lists, markdown, and kinds of quote, dash and space, in the text as it was given."
-    views = {"chars": "run of characters", "lines": "sequence of lines"}
+    views = {"chars": "run of characters", "lines": "sequence of lines", **TOKEN_VIEWS}
 
     @property
     def columns(self) -> Sequence[Column]:
@@ -91,6 +92,8 @@ class Layout(Family):
     def stream(self, batch: Batch, view: str) -> Stream:
         if view not in self.views:
             raise UsageError(f"The family layout has no view {view!r}: choose from {', '.join(self.views)}.")
+        if view in TOKEN_VIEWS:
+            return typed_stream(batch, view)
         return _character_stream(batch) if view == "chars" else _line_stream(batch)
 
 

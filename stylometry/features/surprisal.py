@@ -39,7 +39,7 @@ class Surprisal(Family):
         for view, settings in models.items():
             if view not in _UNITS or set(settings) != {"order", "terms"} or min(settings.values()) < 1 or prior <= 0:
                 raise StylometryError(
-                    f"surprisal.models.{view} must be one of {', '.join(_UNITS)}, with a positive order, terms and prior."
+                    f"surprisal.models.{view} must be one of {', '.join(_UNITS)}, with order, terms and prior above 0."
                 )
         self.models, self.prior, self.source = models, prior, Ngrams()
         self.classes: Sequence[str] = ("human", "machine")

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from stylometry.errors import StylometryError
 from stylometry.features.base import Stream
 from stylometry.jit import kernel
 from stylometry.text.hashing import mix
@@ -17,6 +18,7 @@ from stylometry.text.hashing import mix
 _INDEX_BITS = np.uint64(24)
 _INDEX_MASK = np.uint64((1 << 24) - 1)
 SEED = np.uint64(0x5851F42D4C957F2D)
+_MOST_MOVES = 500
 _MOST_COUNTERS = 1 << 25
 _CANDIDATES = 2  # rough counts let this many times the wanted number of terms through to the exact count
 
@@ -31,7 +33,11 @@ class Vocabulary:
 
     @cached_property
     def table(self) -> np.ndarray:
-        return _fill(self.keys, np.zeros(_slots(2 * len(self.keys)), np.uint64))
+        for doublings in range(5):
+            table = np.zeros(_slots(int(2.1 * len(self.keys))) << doublings, np.uint64)
+            if _fill(self.keys, table):
+                return table
+        raise StylometryError("A vocabulary of the model repeats its terms. Copy or train the model again.")
 
     def find(self, stream: Stream) -> np.ndarray:
         """int32 [positions, orders]: the term of each length that ends at each position, or -1."""
@@ -76,38 +82,49 @@ def _slots(least: int) -> int:
 
 
 @kernel
-def look_up(table: np.ndarray, hashed: np.uint64) -> int:
-    """The index of the term with this hash, or -1."""
-    key, mask = hashed >> _INDEX_BITS, np.uint64(len(table) - 1)
-    slot = key & mask
-    while table[slot] != 0 and table[slot] >> _INDEX_BITS != key:
-        slot = (slot + np.uint64(1)) & mask
-    return np.int64(table[slot] & _INDEX_MASK) - 1  # type: ignore[return-value]
+def _homes(key: np.uint64, mask: np.uint64) -> tuple[np.uint64, np.uint64]:
+    return key & mask, ((key * SEED) >> np.uint64(32)) & mask
 
 
 @kernel
-def _fill(keys: np.ndarray, table: np.ndarray) -> np.ndarray:
+def _fill(keys: np.ndarray, table: np.ndarray) -> bool:
+    """Cuckoo hashing: a term that finds its slot taken sends the tenant to that one's other home."""
     mask = np.uint64(len(table) - 1)
     for index in range(len(keys)):
-        slot = keys[index] & mask
-        while table[slot] != 0:
-            slot = (slot + np.uint64(1)) & mask
-        table[slot] = (keys[index] << _INDEX_BITS) | np.uint64(index + 1)
-    return table
+        entry, slot = (keys[index] << _INDEX_BITS) | np.uint64(index + 1), keys[index] & mask
+        for _ in range(_MOST_MOVES):
+            entry, table[slot] = table[slot], entry
+            if entry == 0:
+                break
+            first, second = _homes(entry >> _INDEX_BITS, mask)
+            slot = second if slot == first else first
+        if entry != 0:
+            return False
+    return True
 
 
 @kernel
 def _find(table: np.ndarray, symbols: np.ndarray, starts: np.ndarray, shortest: int, longest: int) -> np.ndarray:
-    found = np.empty((len(symbols), longest - shortest + 1), np.int32)
+    found, mask = np.empty((len(symbols), longest - shortest + 1), np.int32), np.uint64(len(table) - 1)
+    states = np.empty(len(symbols), np.uint64)
     for text in range(len(starts) - 1):
-        for i in range(starts[text], starts[text + 1]):
-            state = SEED
-            for length in range(1, longest + 1):
-                inside = i + 1 - length >= starts[text]
-                if inside:
-                    state = mix(state, symbols[i + 1 - length])
-                if length >= shortest:
-                    found[i, length - shortest] = look_up(table, state) if inside else -1
+        own, rows = symbols[starts[text] : starts[text + 1]], found[starts[text] : starts[text + 1]]
+        states[: len(own)] = SEED
+        for back in range(longest):
+            column, ends = back + 1 - shortest, states[back : len(own)]
+            for i in range(len(ends)):
+                ends[i] = mix(ends[i], own[i])
+            if column < 0:
+                continue
+            rows[:back, column] = -1
+            terms = rows[back:, column]
+            # Without a branch, the processor waits for many slots at once.
+            for i in range(len(ends)):
+                key = ends[i] >> _INDEX_BITS
+                first, second = _homes(key, mask)
+                one, other = table[first], table[second]
+                entry = one * np.uint64(one >> _INDEX_BITS == key) | other * np.uint64(other >> _INDEX_BITS == key)
+                terms[i] = np.int32(entry & _INDEX_MASK) - 1
     return found
 
 

@@ -29,7 +29,7 @@ def decide(model: Model, reading: Reading, words: np.ndarray, fpr: float | None)
     chances = probabilities(reading.margins)
     verdicts: list[dict[str, Any]] = [{"verdict": model.classes[best]} for best in chances.argmax(axis=1).tolist()]
     if model.thresholds and fpr:
-        # A long text's logit is a mean over windows, which varies less than one window's: the longest band holds for it.
+        # A long text's logit is a mean over windows, which varies less than one does: the longest band holds.
         limits, logits = model.thresholds.limits(words, fpr), reading.margins[:, 0]
         for i in np.flatnonzero((logits >= 0) & (logits <= limits)):
             needed = 1 / (1 + np.exp(-limits[i]))

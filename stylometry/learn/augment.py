@@ -19,6 +19,7 @@ POSITIONAL = ("continued", "mixed")
 _PLENTY = 2000  # texts; with fewer, a long text gives several crops, so that a small set loses nothing
 _FEWEST_SENTENCES = 4  # in a text that is spliced
 _LONGEST_SPLICE = 24  # sentences
+_EDIT_RATE = 0.12  # the chance that an edit cuts a sentence, and the chance that it rewrites half of one
 
 
 def sentences_of(texts: Sequence[str], cleanup: Sequence[str]) -> Iterator[np.ndarray]:
@@ -40,6 +41,8 @@ def augment(examples: Sequence[Example], recipe: Recipe, classes: Sequence[str])
     examples = _group_repeats(examples)
     if recipe.splices and set(POSITIONAL) <= set(classes):
         examples += splice(examples, recipe.splices, recipe)
+    if recipe.edits and "edited" in classes:
+        examples += edit(examples, recipe.edits, recipe)
     if recipe.crops:
         examples = _crop(examples, recipe)
     return [_damage(example, recipe) for example in examples] if recipe.attacks else examples
@@ -59,15 +62,20 @@ def _crop(examples: Sequence[Example], recipe: Recipe) -> list[Example]:
             crops.append(example)
             continue
         chance = seeded(example.text, recipe.seed, "crop")
-        before = np.append(0, np.cumsum(sentences[:, 2]))
-        for _ in range(max(1, min(_PLENTY // len(examples), int(before[-1] / np.mean(recipe.crops))))):
-            length = chance.choice(recipe.crops)
-            if before[-1] <= length:
+        free = [sentences]  # stretches that no crop has taken, the longest last
+        for number in range(max(recipe.crops_per_text, _PLENTY // len(examples))):
+            left, length = free.pop(), chance.choice(recipe.crops)
+            before = np.append(0, np.cumsum(left[:, 2]))
+            if number and before[-1] < min(recipe.crops):
+                break
+            if not number and before[-1] <= length:
                 crops.append(example)
-                continue
+                break
+            length = min(length, before[-1])
             first = chance.randrange(int(np.searchsorted(before, before[-1] - length, "right")))
-            last = int(np.searchsorted(before, before[first] + length)) - 1
-            crops.append(replace(example, text=example.text[sentences[first, 0] : sentences[last, 1]]))
+            stop = int(np.searchsorted(before, before[first] + length))
+            crops.append(replace(example, text=example.text[left[first, 0] : left[stop - 1, 1]]))
+            free = sorted([*free, left[:first], left[stop:]], key=lambda rows: rows[:, 2].sum())
     return crops
 
 
@@ -120,3 +128,37 @@ def _join(human: Example, sides: Sequence[Sequence[str]], label: str, chance: ra
             spans.append((len(text), len(text) + len(sides[1][i])))
         text += sides[side][i] + " "
     return replace(human, text=text.rstrip(), label=label, machine_spans=tuple(spans))
+
+
+def edit(examples: Sequence[Example], most: int, recipe: Recipe) -> list[Example]:
+    """Up to `most` machine texts of each source with sentences cut, and others finished in a person's words.
+
+    Real edited texts come from few corpora, so a model would learn their genre, not that they are nearly a machine's.
+    """
+    humans, machines = defaultdict(list), defaultdict(list)
+    for example in examples:
+        if example.label == "human":
+            humans[example.genre].append(example)
+        elif example.label == "machine":
+            machines[example.source].append(example)
+    made = []
+    for own in machines.values():
+        chances = [(seeded(example.text, recipe.seed, "edit"), example) for example in own if humans[example.genre]]
+        chosen = sorted(chances, key=lambda pair: pair[0].random())[:most]
+        texts = [text for chance, one in chosen for text in (one.text, chance.choice(humans[one.genre]).text)]
+        every = (
+            [text[a:b] for a, b, _ in rows]
+            for text, rows in zip(texts, sentences_of(texts, recipe.cleanup), strict=True)
+        )
+        for chance, example in chosen:
+            machine, human, kept = next(every), next(every), []
+            for sentence in machine:
+                draw = chance.random()
+                if draw < _EDIT_RATE and human:
+                    ours, theirs = sentence.split(" "), chance.choice(human).split(" ")
+                    kept.append(" ".join(ours[: len(ours) // 2] + theirs[len(theirs) // 2 :]))
+                elif draw < 1 - _EDIT_RATE:
+                    kept.append(sentence)
+            if kept and kept != machine:
+                made.append(replace(example, text=" ".join(kept), label="edited", machine_spans=None))
+    return made

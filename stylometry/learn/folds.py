@@ -31,7 +31,9 @@ def assign_folds(examples: Sequence[Example], count: int, seed: int) -> tuple[np
     names = np.array([example.label for example in examples])
     while True:
         held = _spread(examples, whole, count, seed)
-        thin = {name for name in whole if np.bincount(held[names == name]).max() > (1 - _LEAST_LEFT) * np.sum(names == name)}
+        thin = {
+            name for name in whole if np.bincount(held[names == name]).max() > (1 - _LEAST_LEFT) * np.sum(names == name)
+        }
         if not thin:
             return held, bool(whole)
         whole -= thin
@@ -44,12 +46,14 @@ def _spread(examples: Sequence[Example], whole: set[str], count: int, seed: int)
         by_source = example.label in whole and example.source
         units[("source", example.source) if by_source else ("group", example.group)].append(i)
     labels = _codes([example.label for example in examples])
-    totals = np.bincount(labels)
+    # Each text counts once for its class and once for its class in its genre, so that no fold takes a genre away.
+    cells = np.column_stack([labels, labels.max() + 1 + _codes([f"{e.label} {e.genre}" for e in examples])])
+    totals = np.bincount(cells.ravel())
     members = list(units.values())
     order = sorted(np.random.default_rng(seed).permutation(len(members)), key=lambda unit: -len(members[unit]))
     held, load = np.zeros(len(examples), np.int64), np.zeros((count, len(totals)))
     for unit in order:  # the largest first, each to the fold that has least of its classes
-        shares = np.bincount(labels[members[unit]], minlength=len(totals)) / totals
+        shares = np.bincount(cells[members[unit]].ravel(), minlength=len(totals)) / totals
         held[members[unit]] = fold = np.lexsort((load.sum(axis=1), load @ shares))[0]
         load[fold] += shares
     return np.unique(held, return_inverse=True)[1]

@@ -15,6 +15,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from stylometry.errors import StylometryError
+from stylometry.learn.tree_walk import Forest, read_forest, walk
 
 LEARNERS = {
     "svm": "learners:LinearSvm",
@@ -82,7 +83,8 @@ class LinearSvm(Learner):
     """A linear SVM, one class against the rest.
 
     With `bayes` above 0, each term is first scaled by its naive Bayes log-count ratio to that power (Wang and Manning,
-    2012). Dense columns are standardised. Either scaling is folded into the weights.
+    2012). Dense columns are standardised. Either scaling is folded into the weights. Of two classes, an error on
+    the first costs `caution` times as much, which spends the fit on the low false-positive rates that verdicts use.
     """
 
     default_inputs: ClassVar[tuple[str, ...]] = ("sparse",)
@@ -106,6 +108,8 @@ class LinearSvm(Learner):
             x = np.where(known, x - centre, 0)
             scale = 1 / (np.where(x.any(axis=0), x.std(axis=0), 1) * np.sqrt(x.shape[1]))
             self.state["centre"] = centre
+        caution = settings.pop("caution", 1)
+        costs = weights * np.where(labels == 0, caution, 1) * 2 / (1 + caution) if labels.max() == 1 else weights
         targets = [labels == k for k in range(labels.max() + 1)]
         columns = []
         for target in targets[1:] if len(targets) == 2 else targets:
@@ -116,7 +120,7 @@ class LinearSvm(Learner):
                 scaled = type(x)((x.data * scale[x.indices], x.indices, x.indptr), shape=x.shape)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)
-                svm = self._solver(settings, seed).fit(scaled, target, weights)
+                svm = self._solver(settings, seed).fit(scaled, target, costs)
             own = svm.coef_[0] * scale
             columns.append(np.append(own, np.ravel(svm.intercept_)[0] - own @ centre))
         stacked = np.column_stack(columns)
@@ -184,7 +188,13 @@ class LightGbm(Learner):
         # LightGBM ends the process on CRLF line ends.
         return import_lightgbm().Booster(model_str=self.state["model"].decode().replace("\r\n", "\n"))
 
+    @cached_property
+    def _forest(self) -> Forest | None:
+        return read_forest(self.state["model"].decode())
+
     def margins(self, x: Any) -> np.ndarray:
+        if isinstance(x, np.ndarray) and self._forest and x.shape[1] == self._forest.columns:
+            return walk(self._forest, np.ascontiguousarray(x, np.float32))
         return self._booster.predict(x, raw_score=True, num_threads=1).reshape(x.shape[0], -1)
 
     def contributions(self, x: Any) -> np.ndarray | None:

@@ -12,7 +12,7 @@ _MOST_LOST = 0.25  # of the texts of known classes
 
 
 def _linear(members: Sequence[Member]) -> list[Member]:
-    return [member for member in members if member.kind == "svm" and not member.feeders]
+    return [member for member in members if member.kind == "svm" and member.blocks and not member.feeders]
 
 
 def best_fit(members: Sequence[Member], margins: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -37,7 +37,9 @@ def fit_least(
             margins[member.name] = learner.margins(x[held])
         return best_fit(linear, margins), labels[held] == stranger
 
-    fits, strange = map(np.concatenate, zip(*side_by_side("Leaving classes out", without, classes, jobs, progress), strict=True))
+    fits, strange = map(
+        np.concatenate, zip(*side_by_side("Leaving classes out", without, classes, jobs, progress), strict=True)
+    )
     if not strange.any():
         return None
     choices = np.quantile(fits[~strange], np.linspace(0, _MOST_LOST, 26))

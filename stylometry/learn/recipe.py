@@ -40,9 +40,11 @@ class Recipe:
     min_words: int = 1
     # Augmentations
     crops: list[int] = field(default_factory=list)
+    crops_per_text: int = 1  # at most; they do not overlap
     attacks: list[str] = field(default_factory=list)
     attack_share: float = 0.0
     splices: int = 0  # continued and mixed texts, each, to make for each source
+    edits: int = 0  # edited texts to make from the machine texts of each source
     # The model
     families: dict[str, dict[str, Any]] = field(default_factory=dict)
     learners: dict[str, dict[str, Any]] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """Train the segmenter on texts with known machine spans, on splices and on pure texts."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,10 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from stylometry import __version__
+from stylometry.cache import cache_folder
 from stylometry.features.base import Batch
 from stylometry.features.featureset import FeatureSet
 from stylometry.features.windows import sentences
+from stylometry.io.atomic import replace_when_whole
 from stylometry.io.labels import Example
+from stylometry.learn.archive import pack, unpack
 from stylometry.learn.attacks import seeded
 from stylometry.learn.augment import augment, splice
 from stylometry.learn.examples import HUMAN_MACHINE
@@ -23,20 +28,44 @@ from stylometry.learn.segmenter import Costs, Segmenter, context, segment, sente
 from stylometry.learn.stack import wire
 
 _LEADS = [f"{view}_lead_{measure}" for view in ("word", "chars") for measure in ("level", "spread")]
+_SHAPE = [
+    "word_length_mean",
+    "long_words",
+    "commas",
+    "comma_and",
+    "comma_ing",
+    "ing_words",
+    "inner_capitals",
+    "numbers",
+    "contractions",
+]
+_SHAPE += [
+    "abstract_nouns",
+    "lower_case_starts",
+    "unclosed_sentences",
+    "double_quotes",
+    "parentheses",
+    "punctuation_kinds",
+]
 _FAMILIES: dict[str, dict[str, Any]] = {
     "ngrams": {
         "blocks": {"word": {"orders": [1, 2], "terms": 40_000}, "skeleton": {"orders": [1, 3], "terms": 30_000}}
     },
+    "shape": {"only": _SHAPE},
     "surprisal": {
         "models": {"word": {"order": 2, "terms": 80_000}, "chars": {"order": 5, "terms": 60_000}},
         "only": [*_LEADS, "word_human_mean", "word_machine_mean", "chars_human_mean"],
     },
 }
-_ALONE: dict[str, dict[str, Any]] = {"svm": {"C": 0.15, "bayes": 0.5}, "dense": {"kind": "svm", "inputs": ["dense"]}}
-_IN_CONTEXT = {"trees": 150, "learning_rate": 0.08, "feature_fraction": 0.6, "min_data_in_leaf": 200}
-_PURE_TEXTS, _SPLICES = 500, 120  # for each source and class
+_ALONE: dict[str, dict[str, Any]] = {
+    "svm": {"each": False, "C": 0.1, "bayes": 0.25},
+    "dense": {"kind": "svm", "inputs": ["surprisal"]},
+}
+_IN_CONTEXT = {"trees": 150, "learning_rate": 0.1, "feature_fraction": 0.35, "min_data_in_leaf": 200}
+_PURE_TEXTS, _SPLICES = 900, 200  # for each source and class
+_WORTH_KEEPING = 10_000  # texts; a segmenter of more is kept in the cache folder
 _MIXED_SHARE = 0.6  # of the weight when learning context; pure texts would teach that all sentences of a text agree
-_MOST_MARKED = 0.04  # of the words in held-out human texts
+_MOST_MARKED = 0.03  # of the words in held-out human texts; short texts of a new kind get about twice that
 _COSTS = list(
     product(np.arange(-1, 2.1, 0.25), (0.0, 0.5, 1.0, 2.0, 3.0), (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 9.0))
 )
@@ -47,10 +76,27 @@ def fit_segmenter(
 ) -> Segmenter | None:
     """None where the texts are too short to splice."""
     # Spans must cover a preamble and a cut-off ending too.
-    recipe = replace(recipe, cleanup=[step for step in recipe.cleanup if step not in ("preamble", "ending")])
+    cleanup = [step for step in recipe.cleanup if step not in ("preamble", "ending")]
+    recipe = replace(recipe, cleanup=cleanup, folds=min(recipe.folds, 4))
     texts = _texts(pure, annotated, recipe)
     if sum(text.label == "mixed" for text in texts) < 2 * recipe.folds:
         return None
+    if len(texts) < _WORTH_KEEPING:
+        return _fit(texts, recipe, jobs, progress)
+    # It reads no parse, so both tiers of a model get the same one.
+    settings = __version__, recipe.cleanup, recipe.seed, recipe.folds, recipe.damping, _FAMILIES, _ALONE, _IN_CONTEXT
+    key = hashlib.sha256(ascii(settings).encode())
+    for text in texts:
+        key.update(ascii((text.text, text.label, text.group, text.source, text.genre, text.machine_spans)).encode())
+    kept = cache_folder() / f"segmenter-{key.hexdigest()[:16]}.zip"
+    if not kept.exists():
+        data = pack(_fit(texts, recipe, jobs, progress).state())
+        with replace_when_whole(kept) as file:
+            file.write(data)
+    return Segmenter.restored(unpack(kept.read_bytes()))
+
+
+def _fit(texts: Sequence[Example], recipe: Recipe, jobs: int, progress: Progress) -> Segmenter:
     rows, batches, folds = fold_batches(texts, recipe, None)
     counts = np.concatenate([np.diff(batch.tokens.text_sentences) for batch in batches])
     owner, starts = np.repeat(np.arange(len(rows)), counts), np.append(0, np.cumsum(counts))
@@ -104,7 +150,7 @@ def _texts(pure: Sequence[Example], annotated: Sequence[Example], recipe: Recipe
     mixed = [example for example in (*annotated, *pure) if example.machine_spans]
     mixed += splice(pure, scale * _SPLICES, recipe, strangers=True)
     texts = [*sample, *(replace(example, label="mixed") for example in mixed)]
-    return augment(texts, replace(recipe, attacks=[], splices=0), HUMAN_MACHINE)
+    return augment(texts, replace(recipe, attacks=[], splices=0, crops_per_text=1), HUMAN_MACHINE)
 
 
 def _sentence_labels(rows: Sequence[Example], batches: Sequence[Batch]) -> np.ndarray:

@@ -113,7 +113,9 @@ def wire(learners: Mapping[str, Mapping[str, Any]], columns: Sequence[str], bloc
         known |= {f"{_family(column)}.dense" for column in columns}
         if unknown := sorted(wanted - known):
             raise StylometryError(f"The learner {name} reads {unknown[0]!r}, which the recipe's families do not give.")
-        read = np.flatnonzero([bool(wanted & {"dense", column, _family(column), f"{_family(column)}.dense"}) for column in columns])
+        read = np.flatnonzero(
+            [bool(wanted & {"dense", column, _family(column), f"{_family(column)}.dense"}) for column in columns]
+        )
         settings = {key: value for key, value in table.items() if key not in _WIRING}
         if "select" in settings:
             settings["select"] = placed(settings["select"], [columns[i] for i in read], name)

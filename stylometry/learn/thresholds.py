@@ -11,7 +11,7 @@ import numpy as np
 from stylometry.errors import UsageError
 
 DEFAULT_FPR = 0.01
-_BAND_EDGES = (75, 125, 200, 300)  # words
+_BAND_EDGES = (75, 125, 200)  # words; few corpora have longer texts, and one of them would set the threshold
 _BAND_TEXTS = 1200  # a band with fewer joins its neighbour; this many support a rate of 0.1%
 
 
@@ -44,12 +44,16 @@ class Thresholds:
         return asked
 
     def limits(self, words: np.ndarray, fpr: float) -> np.ndarray:
-        """The logit that a text of each length must exceed to be called machine-written; never under 0."""
+        """The logit that a text of each length must exceed to be called machine-written.
+
+        It is never under 0, nor under that of a longer text.
+        """
         each = [
             logits[np.searchsorted(rates, fpr * (1 + 1e-9), "right") - 1]
             for logits, rates in zip(self.logits, self.rates, strict=True)
         ]
-        return np.maximum(each, 0.0)[np.searchsorted(self.edges, words, "right")]
+        strictest = np.maximum.accumulate(each[::-1])[::-1]
+        return np.maximum(strictest, 0.0)[np.searchsorted(self.edges, words, "right")]
 
     def rate_at(self, words: int, logit: float) -> float:
         """The share of human texts of this length that score at least as high."""

@@ -48,9 +48,21 @@ def starts_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
 
 
 def positions_in(known: np.ndarray, hashes: np.ndarray) -> np.ndarray:
-    """For each of `hashes`, its index in `known`, or -1."""
-    if not len(known):
-        return np.full(len(hashes), -1, np.int32)
-    order = np.argsort(known, kind="stable")
-    found = order[np.minimum(np.searchsorted(known[order], hashes), len(known) - 1)]
-    return np.where(known[found] == hashes, found, -1).astype(np.int32)
+    """For each of `hashes`, its first index in `known`, or -1."""
+    table = np.full(16 << len(known).bit_length(), -1, np.int32)  # nearly empty, since most look-ups miss
+    return _positions_in(np.asarray(known, np.uint64), np.asarray(hashes, np.uint64), table)
+
+
+@kernel
+def _positions_in(known: np.ndarray, hashes: np.ndarray, table: np.ndarray) -> np.ndarray:
+    found, mask = np.empty(len(hashes), np.int32), np.uint64(len(table) - 1)
+    for i in range(-len(known), len(hashes)):  # first fill the table, then read it
+        hashed = known[len(known) + i] if i < 0 else hashes[i]
+        slot = hashed & mask
+        while table[slot] >= 0 and known[table[slot]] != hashed:
+            slot = (slot + np.uint64(1)) & mask
+        if i >= 0:
+            found[i] = table[slot]
+        elif table[slot] < 0:
+            table[slot] = len(known) + i
+    return found

@@ -1,0 +1,155 @@
+"""Measure the default models on the test corpora, and write the figures into their cards and docs/accuracy.md.
+
+    python benchmarks/accuracy.py CORPORA [MODEL...]
+
+Every corpus counts equally within a class, whatever its size. Parses are cached on disk.
+"""
+
+import argparse
+import random
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from accuracy_tables import detection_figures, equal_corpora, read_corpora, table, write_section
+from sklearn.metrics import f1_score
+
+from stylometry.io.labels import Example
+from stylometry.judge.judge import Judge, Options
+from stylometry.learn.attacks import ATTACKS, attack
+from stylometry.learn.card import own_card
+from stylometry.learn.model import Model
+from stylometry.learn.recipe import MODELS_FOLDER, TASKS
+from stylometry.learn.store import load_model
+from stylometry.text.tokens import in_chunks
+
+LENGTHS = {"under 40": 0, "40 to 99": 40, "100 to 199": 100, "200 to 399": 200, "400 or more": 400}
+ATTACKED_TEXTS = 400  # of each class
+HARMLESS = ("look-alikes", "invisible", "odd-spaces", "rewrap", "join-lines", "curl-quotes")
+
+
+@dataclass
+class Bench:
+    corpora: Path
+    jobs: int
+
+    def judge(self, model: Model, texts: Sequence[str], **options: Any) -> list[dict[str, Any]]:
+        if model.parser:
+            model.parser.cache = True
+            model.parser.prefetch((model.prepare(chunk).tokens for chunk in in_chunks(texts)), self.jobs)
+        return Judge(model, Options(**options))(texts)
+
+    def detect(self, model: Model) -> Iterable[str]:
+        examples = read_corpora(self.corpora / "detect" / "test")
+        rows = self.judge(model, [example.text for example in examples])
+        pairs = list(zip(examples, rows, strict=True))
+
+        def breakdown(title: str, key: Callable[[Example, dict[str, Any]], str | None], order: Any = None) -> str:
+            keys = [key(*pair) for pair in pairs]
+            parts = {name: [p for p, k in zip(pairs, keys, strict=True) if k == name] for name in set(keys) - {None}}
+            wanted = ("texts", "AUC", "accused", "caught", "undecided")
+            found = {name: detection_figures(*zip(*parts[name], strict=True)) for name in order or sorted(parts)}
+            return table([title, *wanted], [[name, *map(own.get, wanted)] for name, own in found.items()])
+
+        overall = detection_figures(examples, rows)
+        yield table(list(overall), [list(overall.values())])
+        yield breakdown("corpus", lambda example, _: example.source)
+        yield breakdown("words", lambda _, row: [k for k, n in LENGTHS.items() if row["words"] >= n][-1], LENGTHS)
+        learner = {True: "learners of English", False: "other people"}
+        yield breakdown("writers", lambda e, _: learner[bool(e.fields.get("non_native"))] if e.label == "0" else None)
+        yield breakdown("attack in the corpus", lambda example, _: example.fields.get("attack"))
+        yield self.attacks(model, pairs)
+        yield self.spans(model)
+
+    def attacks(self, model: Model, pairs: list[tuple[Example, dict[str, Any]]]) -> str:
+        shuffled = random.Random(0).sample(pairs, len(pairs))
+        sample = [p for label in "01" for p in [p for p in shuffled if p[0].label == label][:ATTACKED_TEXTS]]
+        lines = []
+        for name in ("none", *ATTACKS):
+            examples, before = zip(*(pairs if name in HARMLESS[3:] else sample), strict=True)
+            after = before if name == "none" else self.judge(model, attack([e.text for e in examples], name))
+            figures = detection_figures(examples, after)
+            changed = np.mean([a["verdict"] != b["verdict"] for a, b in zip(before, after, strict=True)])
+            lines.append([name, *map(figures.get, ("texts", "AUC", "accused", "caught")), changed])
+        return table(["`--attack`", "texts", "AUC", "accused", "caught", "verdicts changed"], lines)
+
+    def spans(self, model: Model) -> str:
+        from stylometry.judge.spans import find_spans
+
+        examples = [e for e in read_corpora(self.corpora / "collab" / "test") if e.machine_spans or e.label == "0"]
+        assert model.segmenter
+        words: dict[str, list[np.ndarray]] = {}
+        for example in examples:
+            (row,) = find_spans(model.segmenter, [example.text], [False], whole_text=False)
+            marked = [(span["start"], span["end"]) for span in row["spans"] if span["verdict"] == "machine"]
+            starts = model.prepare([example.text]).tokens.source_begin
+            inside = [
+                [any(a <= i < b for a, b in side) for side in (example.machine_spans or (), marked)] for i in starts
+            ]
+            kind = "mixed" if example.machine_spans else "human"
+            words.setdefault(f"{example.source}, {kind} texts", []).append(np.array(inside, bool).reshape(-1, 2))
+        lines = []
+        for name, parts in sorted(words.items()):
+            truth, marked = np.vstack(parts).T
+            found, wrong = marked[truth].mean() if truth.any() else np.nan, marked[~truth].mean()
+            lines.append([name, len(parts), found, wrong, (found + 1 - wrong) / 2])
+        return table(["`--spans`", "texts", "machine tokens marked", "human tokens marked", "balanced accuracy"], lines)
+
+    def collab(self, model: Model) -> Iterable[str]:
+        examples = read_corpora(self.corpora / "collab" / "test")
+        chances = self.chances(model, self.judge(model, [example.text for example in examples]))
+        labels, weights = np.array([int(example.label) for example in examples]), equal_corpora(examples)
+
+        def confusion(count: int) -> np.ndarray:
+            said = np.eye(count)[chances[:, :count].argmax(axis=1)]
+            return np.array([np.average(said[labels == k], 0, weights[labels == k]) for k in range(count)])
+
+        seven, six = confusion(7), np.diag(confusion(6))
+        lines = [[name, *seven[k], np.append(six, np.nan)[k]] for k, name in enumerate(model.classes)]
+        yield table(["true class, and what it was called", *model.classes, "recall, `machine` ruled out"], lines)
+        yield f"Macro recall: {np.diag(seven).mean():.3f} over seven classes, {six.mean():.3f} over PAN's six."
+
+    def generator(self, model: Model) -> Iterable[str]:
+        examples = read_corpora(self.corpora / "generator" / "test", "model")
+        rows = self.judge(model, [example.text for example in examples])
+        labels = np.array([example.label for example in examples])
+        best = np.array(model.classes)[self.chances(model, rows).argmax(axis=1)]
+        yield table(["generator", "recall"], [[name, (best[labels == name] == name).mean()] for name in model.classes])
+        yield f"Macro F1 of the likeliest generator: {f1_score(labels, best, average='macro'):.3f}."
+        strangers = read_corpora(self.corpora / "detect" / "test" / "debate_openings.jsonl.gz")
+        lines = []
+        for name, own in (
+            ("known generators", rows),
+            ("other generators (debate_openings)", self.judge(model, [example.text for example in strangers])),
+        ):
+            verdicts = [row["verdict"] for row in own]
+            kinds = (model.classes, ["undecided"], ["human"])
+            lines.append([name, len(own), *(np.isin(verdicts, kind).mean() for kind in kinds)])
+        yield table(["verdicts on", "texts", "a generator's name", "undecided", "human"], lines)
+
+    @staticmethod
+    def chances(model: Model, rows: Sequence[dict[str, Any]]) -> np.ndarray:
+        return np.array([[row.get("probabilities", {}).get(name, 0) for name in model.classes] for row in rows])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("models", nargs="*", default=[task + tier for task in TASKS for tier in ("", "-fast")])
+    parser.add_argument("--jobs", type=int, default=2)
+    arguments = parser.parse_args()
+    bench = Bench(arguments.corpora, arguments.jobs)
+    for name in arguments.models:
+        model = load_model(name)
+        figures = "\n\n".join(getattr(bench, model.task)(model))
+        print(f"## {name}\n\n{figures}\n", flush=True)
+        write_section(name, figures)
+        notes = (Path(__file__).parent / "cards" / f"{model.task}.md").read_text(encoding="utf-8")
+        card = f"{own_card(model)}\n## On the test corpora\n\n{notes}\n{figures}\n"
+        (MODELS_FOLDER / f"{name}.md").write_text(card, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,145 @@
+"""What users can rely on in the models that ship."""
+
+import gzip
+import json
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import stylometry
+from stylometry.errors import StylometryError
+from stylometry.judge.choose import choose_model
+from stylometry.learn.attacks import attack
+from stylometry.learn.recipe import MODELS_FOLDER, load_recipe
+from stylometry.learn.store import load_model, model_names
+
+SAMPLES = Path(__file__).parents[2] / "data" / "samples"
+ESSAY, POST = ((SAMPLES / f"model-{name}.txt").read_text() for name in ("essay", "imitating-a-forum-post"))
+BIBLIOGRAPHY = (
+    "\n\nReferences\n\nExample, A. (2019). On gardens. Made-up Journal, 3(2), 1-10.\nSample, B. (2021). Soil."
+)
+both_tiers = pytest.mark.parametrize("fast", [True, False])
+
+
+def rows_of(path):
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return list(map(json.loads, lines))
+
+
+def test_six_models_ship_in_under_50_mb_each_from_its_recipe_and_with_its_card():
+    assert model_names() == [task + tier for task in ("collab", "detect", "generator") for tier in ("", "-fast")]
+    assert sum(path.stat().st_size for path in MODELS_FOLDER.glob("*.zip")) < 50e6
+    for name in model_names():
+        assert load_model(name).recipe == load_recipe(name)
+        assert stylometry.model_card(name) == (MODELS_FOLDER / f"{name}.md").read_text(encoding="utf-8")
+
+
+def test_every_kind_of_learner_and_every_family_counts_in_detect():
+    stack = load_model("detect").stack
+    weighed = {member.kind for member, weight in zip(stack.members, stack.weights, strict=True) if weight > 0.02}
+    assert weighed == {"svm", "lightgbm", "catboost"}
+    table = stylometry.load("detect").importance()
+    used = set(table[(table.level == "family") & (table.share > 0)].family)
+    assert used >= {"function_words", "pos", "dependency", "constituents", "diversity", "entropy", "correlation"}
+
+
+@both_tiers
+def test_a_result_does_not_depend_on_its_neighbours(fast):
+    texts = [ESSAY, "", POST * 9, "Hi.", POST]
+    together = stylometry.classify(texts, fast=fast, spans=True)
+    for text, result in zip(texts, together, strict=True):
+        assert stylometry.classify([text], fast=fast, spans=True)[0].to_dict() == result.to_dict() | {"id": 0}
+    assert (together[0].verdict, together[4].verdict) == ("machine", "human")
+
+
+@both_tiers
+def test_apparatus_and_disguises_change_no_score(fast):
+    changed = [POST + BIBLIOGRAPHY, f"A Broken Machine\n\n{POST}\n> Quoted words.\n"]
+    changed += [attack([POST], name)[0] for name in ("rewrap", "join-lines", "curl-quotes", "look-alikes", "invisible")]
+    plain, *results = stylometry.classify([POST, *changed], fast=fast)
+    assert {result.score for result in results} == {plain.score}
+    assert [bool(result.warnings) for result in results] == [False] * 5 + [True] * 2
+    assert results[0].words > results[0].words_scored == plain.words
+    assert stylometry.classify(changed[:1], fast=fast, whole_text=True)[0].words_scored > plain.words
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("too_short", "Thanks, I will send the figures on Monday."),
+        ("language", "Am Morgen stand das Wasser in der Wiese, also trieben wir die Schafe an die Straße. " * 4),
+        ("language", "Le matin, on a vu que le pré était sous l'eau, et on a mené les moutons sur la route. " * 4),
+        ("language", "Por la mañana no se veía el prado, y me llevé a las ovejas a la carretera a esperar. " * 4),
+        ("language", "Утром луг стоял под водой, и мы перегнали овец на дорогу, чтобы переждать дождь. " * 4),
+        ("language", "早上草地被水淹了，我们把羊赶到路上，一直等到雨停了才回家。" * 8),
+        ("not_prose", "".join(f"if (a[{i}] > best) {{ best = a[i]; at_{i} = i; }}\n" for i in range(12))),
+        ("not_prose", "".join(f"def step_{i}(value, rate):\n    return rate * value + {i}\n" for i in range(12))),
+        ("not_prose", "".join(f"| the town of {chr(97 + i)} | {i * 37} | {i}.5 |\n" for i in range(20))),
+        ("not_prose", " ".join(str(i * 13) for i in range(80))),
+        ("not_prose", "the " * 200),
+    ],
+    ids=range(11),
+)
+def test_what_cannot_be_judged_is_undecided_with_a_reason_and_still_has_a_score(code, text):
+    (result,) = stylometry.classify([text], fast=True)
+    assert (result.verdict, result.reason_code) == ("undecided", code)
+    assert 0 <= result.score <= 1
+
+
+def test_a_lower_rate_only_turns_machine_into_undecided(make_text):
+    texts = [" ".join(ESSAY.split()[:n] + POST.split()[n:]) for n in range(0, 170, 4)]
+    loose, strict = (stylometry.classify(texts, fast=True, fpr=fpr) for fpr in (0.1, 0.002))
+    pairs = {(a.verdict, b.verdict) for a, b in zip(loose, strict, strict=True)}
+    assert ("machine", "undecided") in pairs
+    assert pairs <= {("human", "human"), ("undecided", "undecided"), ("machine", "undecided"), ("machine", "machine")}
+    assert all((result.verdict == "human") == (result.score < 0.5) for result in strict)
+    with pytest.raises(StylometryError, match="support no --fpr under"):
+        stylometry.classify(texts, fast=True, fpr=1e-6)
+
+
+@both_tiers
+def test_collab_gives_seven_probabilities_and_borrows_the_segmenter(fast):
+    (result,) = stylometry.classify([f"{POST}\n{ESSAY}"], task="collab", fast=fast, spans=True)
+    assert list(result.probabilities) == ["human", "polished", "humanized", "continued", "mixed", "edited", "machine"]
+    assert result.verdict in ("continued", "mixed")
+    assert [span.verdict for span in result.spans] == ["human", "machine"]
+
+
+@both_tiers
+def test_generator_chains_with_detection(fast):
+    post, essay = stylometry.classify([POST, ESSAY], task="generator", fast=fast)
+    assert post.verdict == "human"
+    assert len(post.probabilities) == len(essay.probabilities) == 6
+    assert "6" in (essay.reason or essay.warnings[0])
+
+
+def test_without_a_parser_only_a_default_model_gives_way(monkeypatch, caplog):
+    def missing(self):
+        raise StylometryError("No parser.")
+
+    monkeypatch.setattr("stylometry.syntax.parser.Parser.require", missing)
+    assert choose_model().name == "detect-fast"
+    assert "fast tier" in caplog.text
+    for call in ({"model": "detect"}, {"fall_back": False}):
+        with pytest.raises(StylometryError, match="No parser"):
+            choose_model(**call)
+
+
+def test_a_learners_english_is_english(corpora):
+    texts = [row["text"] for row in rows_of(corpora / "detect/test/ellipse.jsonl.gz")]
+    codes = [result.reason_code for result in stylometry.classify(texts, fast=True)]
+    assert np.isin(codes, ["language", "not_prose"]).mean() < 0.005
+
+
+def test_length_alone_does_not_raise_accusations(corpora):
+    groups = defaultdict(list)
+    for name in ("brennan_greenstadt", "ghostbuster_reuters", "ellipse"):
+        for row in rows_of(corpora / f"detect/test/{name}.jsonl.gz"):
+            if row["label"] == 0:
+                groups[row["group"]].append(row["text"])
+    passages = [text for own in groups.values() for text in own[:20]]
+    books = ["\n\n".join(own[:20]) for own in groups.values()]
+    short, long = ([result.verdict for result in stylometry.classify(texts, fast=True)] for texts in (passages, books))
+    assert long.count("machine") / len(long) <= short.count("machine") / len(short)

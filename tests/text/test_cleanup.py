@@ -1,0 +1,78 @@
+import pytest
+
+from stylometry.errors import UsageError
+from stylometry.learn.attacks import attack
+from stylometry.text.cleanup import STEPS
+from stylometry.text.tokenize import tokenize
+
+BODY = (
+    "The river rose in the night, and by morning the lower field was under water. We moved the sheep up to the road "
+    "and waited there until the rain had stopped and the carts could pass again."
+)
+ENTRIES = ["Example, A. (2019). On floods. Made-up Journal, 3(2), 1-10.", "Sample, B. (2021). Sheep. No Press."]
+
+
+def cleaned(text, *steps):
+    return tokenize([text], steps).strings()[0]
+
+
+@pytest.mark.parametrize(
+    ("step", "text", "expected"),
+    [
+        ("markdown", "## Plan:\n- **Go** home.\n2. Then `rest` - or not.", "Plan: Go home. Then rest — or not."),
+        ("preamble", f"Sure! Here's the story you asked for:\n\n{BODY}", BODY),
+        ("preamble", f"Of course, we knew. {BODY}", f"Of course, we knew. {BODY}"),
+        ("ending", f"{BODY} And then we", BODY),
+        ("ending", "no stop at all in here", "no stop at all in here"),
+        ("lines", "One\n\ntwo\nthree", "One two three"),
+        ("spacing", "Well ,yes ( I think ) .Then—no !", "Well, yes (I think). Then — no!"),
+    ],
+)
+def test_each_step_takes_away_only_its_own(step, text, expected):
+    assert cleaned(text, step) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{BODY}\n\nReferences\n\n" + "\n\n".join(ENTRIES),
+        f"{BODY}\n\n## 7. BIBLIOGRAPHY\n" + "\n".join(ENTRIES),
+        f"{BODY}\r\n\r\n**Works Cited:**\r\n" + "\r\n".join(ENTRIES),
+        f"{BODY} References " + " ".join(ENTRIES),
+        f"{BODY}\n\n" + "\n".join(ENTRIES),
+        f"The Flood\nA School Essay\n\n{BODY}",
+        f"{BODY}\n\n> Water finds its level.\n> It always has.",
+    ],
+)
+def test_apparatus_is_left_out(text):
+    assert cleaned(text, "apparatus") == BODY
+
+
+def test_an_indented_quotation_is_left_out_but_not_indented_paragraphs():
+    text = f"{BODY} It says:\n\n    Water finds\n    its level.\n\n{BODY}"
+    assert cleaned(text, "apparatus", "lines") == f"{BODY} It says: {BODY}"
+    assert cleaned(f"\tIt says:\n\t{BODY}\n\t{BODY}", "apparatus").count("river") == 2
+
+
+def test_prose_after_a_reference_list_is_kept():
+    assert cleaned(f"{BODY}\n\nReferences\n{ENTRIES[0]}\n\n{BODY}", "apparatus", "lines") == f"{BODY} {BODY}"
+
+
+def test_the_word_references_in_prose_hides_nothing():
+    text = f"References to the flood of 1953 are many. {BODY}"
+    assert cleaned(text, "apparatus") == text
+
+
+def test_clean_up_never_leaves_a_text_empty():
+    assert "Sheep" in cleaned("References\n" + "\n".join(ENTRIES), *STEPS)
+
+
+@pytest.mark.parametrize("name", ["rewrap", "join-lines", "curl-quotes", "look-alikes"])
+def test_layout_and_disguises_do_not_survive_clean_up(name):
+    text = f"Sure! Here's one:\n\n{BODY}\n\n- \"First\" - it's wet.\n- Second.\n\n{BODY} And"
+    assert cleaned(attack([text], name)[0], *STEPS) == cleaned(text, *STEPS)
+
+
+def test_an_unknown_step_lists_the_known_ones():
+    with pytest.raises(UsageError, match="markdown"):
+        tokenize(["a"], ["polish"])

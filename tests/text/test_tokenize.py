@@ -1,0 +1,153 @@
+import os
+import random
+import re
+import subprocess
+import sys
+import unicodedata
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from stylometry.learn.attacks import attack
+from stylometry.text.cleanup import STEPS
+from stylometry.text.hashing import hash_strings
+from stylometry.text.normalize import normalize
+from stylometry.text.tokenize import prepare, tokenize
+from stylometry.text.tokens import URL, decode
+
+PIECES = [
+    *"ab Z.,!?\"'-—:@/()1\n\r\t*#>…ﬁéа\u0301\u200b\ud800",
+    "e.g.",
+    "www.",
+    "://",
+    "Here is",
+    "\nReferences\n",
+    "2020",
+]
+ANY_TEXT = st.one_of(st.text(st.characters()), st.lists(st.sampled_from(PIECES), max_size=60).map("".join))
+
+
+def words(text):
+    tokens = tokenize([text])
+    return [tokens.string(t, t + 1) for t in range(len(tokens.kind))]
+
+
+def sentences(text):
+    tokens = tokenize([text])
+    return [tokens.string(a, b) for a, b in pairwise(tokens.sentence_starts)]
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "Dr.|Lee|didn't|pay|$|3.50|,|e.g.|1,000|well-known|rock'n'roll",
+        "see|https://example.org/a?b=1|,|www.example.org|or|a.b@example.org|.",
+        "naïve|Ångström|Ελλάδα|Москва|!",
+        "the|U.S.|and|a|Ph.D.|at|10:30|...",
+    ],
+)
+def test_abbreviations_contractions_numbers_addresses_and_accents_stay_whole(expected):
+    text = re.sub(r" (?=[,.!])|(?<=\$) ", "", expected.replace("|", " "))
+    assert words(text) == expected.split("|")
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["Mr. Lee met J. K. Roe on p. 4.", "They left!", "Why?"],
+        ['"Why?" she asked.', '"No."', "It rained... and rained."],
+        ["He lives in the U.S.", "The U.S. Senate met, e.g. The Hague did not."],
+        ["1. First item.", "2. Second item."],
+        ["it was late.", "we went home"],
+    ],
+)
+def test_sentences_end_where_a_reader_would_end_them(expected):
+    assert sentences(" ".join(expected)) == expected
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_blank_line_ends_a_sentence_and_a_single_break_does_not(end):
+    assert sentences(f"A title{end} {end}One line{end}goes on") == ["A title", "One line goes on"]
+
+
+def test_quotes_dashes_and_unicode_forms_become_uniform():
+    assert words("“ﬁne” -- it’s ａ cafe\u0301 – ok") == words('"fine" — it\'s a café - ok')
+
+
+def test_offsets_point_into_the_text_as_given():
+    text = "  “O\u200bﬃce” -- cafe\u0301s…\r\n😀 end"
+    tokens = tokenize(["before", text])
+    found = [text[a:b] for a, b in zip(tokens.source_begin[1:], tokens.source_end[1:], strict=True)]
+    assert found == ["“", "O\u200bﬃce", "”", "--", "cafe\u0301s", "…", "😀", "end"]
+
+
+@pytest.mark.parametrize("name", ["look-alikes", "invisible", "odd-spaces"])
+def test_disguises_are_undone_and_counted(name, make_text):
+    text = make_text("human")
+    plain, disguised = prepare([text]), prepare(attack([text], name))
+    assert disguised.tokens.strings() == plain.tokens.strings()
+    assert plain.disguises[0] == 0
+    assert disguised.disguises[0] > 10
+
+
+def test_really_foreign_words_stay():
+    for text in ["Он сказал, что у нас все хорошо, а сор на полу.", "They call it Москва in their own language."]:
+        assert tokenize([text]).strings() == [text]
+
+
+def test_a_very_long_run_is_one_token():
+    assert len(words("start " + "a.b," * 75_000 + " end")) == 3
+
+
+def test_the_normaliser_agrees_with_its_naive_twin():
+    chance = random.Random(0)
+    texts = ["".join(chance.choices("ab é’“ﬁａ\u200b\xa0…\n", k=chance.randrange(40))) for _ in range(100)]
+    found = normalize(texts)
+    for text, (a, b) in zip(texts, pairwise(found.starts), strict=True):
+        assert decode(found.codes[a:b]) == unicodedata.normalize("NFKC", text).translate(
+            {8217: "'", 8220: '"', 8203: ""}
+        )
+
+
+def test_the_scanner_and_the_splitter_agree_with_their_naive_twins():
+    chance = random.Random(0)
+    for _ in range(100):
+        parts = ["Cat", "dog", "it's", "big-top", "rain,", "(sun)", "ends.", "now!"]
+        text = " ".join(chance.choices(parts, k=chance.randint(1, 30)))
+        assert words(text) == re.findall(r"\w+(?:['-]\w+)*|\S", text)
+        assert sentences(text) == re.split(r"(?<=[.!]) ", text)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(st.lists(ANY_TEXT, max_size=4), st.sampled_from([(), tuple(STEPS)]))
+def test_any_strings_give_sound_tokens(texts, cleanup):
+    tokens = tokenize(texts, cleanup)
+    for i, (a, b) in enumerate(pairwise(tokens.token_starts)):
+        begin, end = tokens.source_begin[a:b], tokens.source_end[a:b]
+        assert ((begin >= 0) & (begin < end) & (end <= len(texts[i]))).all()
+        assert (np.diff(begin) >= 0).all()
+        assert tokens.strings()[i] == tokenize([texts[i]], cleanup).strings()[0]
+        assert (tokens.kind[a:b] <= URL).any() == (tokenize([texts[i]]).kind <= URL).any()
+    lower = [tokens.string(t, t + 1, lower=True) for t in range(len(tokens.kind))]
+    assert np.array_equal(hash_strings(lower), tokens.type_hashes[tokens.type_ids])
+    assert set(tokens.token_starts) <= set(tokens.sentence_starts)
+
+
+def test_no_string_makes_a_kernel_read_out_of_bounds():
+    """Bounds checks are chosen when Numba is imported, so this takes a process of its own."""
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "no:cacheprovider",
+        __file__,
+        "-k",
+        "any_strings or long_run",
+    ]
+    done = subprocess.run(command, env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, capture_output=True, text=True)
+    assert "2 passed" in done.stdout, done.stdout
