@@ -33,7 +33,7 @@ def entropies(ids: np.ndarray, begins: np.ndarray, ends: np.ndarray, size: int, 
             counts[symbol] += 1
         total = 0.0
         for i in range(np.int64(different)):
-            count = np.int64(counts[seen[i]])
+            count = int(counts[seen[i]])
             total += count * _log2(count, logs)
             counts[seen[i]] = 0
         found[0, run], found[1, run] = (len(own) * _log2(len(own), logs) - total) / len(own), different
@@ -82,7 +82,7 @@ def repeats(previous: np.ndarray, is_long: np.ndarray, starts: np.ndarray, logs:
         count = close = long_words = long_count = late = 0
         total = squares = long_total = 0.0
         for i in range(begin, stop):
-            again = np.int64(previous[i] >= begin)
+            again = int(previous[i] >= begin)
             distance = (i - previous[i]) * again
             log = _log2(distance, logs)
             count += again
@@ -106,7 +106,7 @@ def vocabularies(previous: np.ndarray, is_long: np.ndarray, sentence_starts: np.
         begin, before = sentence_starts[sentence], sentence_starts[max(sentence - 1, 0)]
         different = shared = long_different = long_shared = 0
         for i in range(begin, sentence_starts[sentence + 1]):
-            new = np.int64(previous[i] < begin)
+            new = int(previous[i] < begin)
             common = new & (previous[i] >= before)
             different += new
             shared += common

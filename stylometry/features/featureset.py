@@ -63,7 +63,8 @@ class FeatureSet:
 
     def fit(self, batches: Sequence[Batch]) -> Self:
         """Learn all that needs no labels."""
-        for part in (*self.families.values(), *self.blocks.values()):
+        parts: list[Family | Block] = [*self.families.values(), *self.blocks.values()]
+        for part in parts:
             part.fit(batches)
         self._kept = {}
         return self

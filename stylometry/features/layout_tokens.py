@@ -14,6 +14,7 @@ TOKEN_VIEWS = {
     "line_openings": "way to open a line",
 }
 _OPENING, _CLOSING, _LINE_OPENING = 20, 30, 3  # tokens
+_LINE_ENDS = encode("\n\r\v\f\x85\u2028\u2029")
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -49,7 +50,7 @@ def _typed(batch: Batch) -> tuple[Tokens, np.ndarray]:
     """The tokens, and whether each is the first of its line."""
     tokens, codes = tokenize(batch.texts), encode("".join(batch.texts))
     offsets = np.repeat(starts_of([len(text) for text in batch.texts])[:-1], np.diff(tokens.token_starts))
-    line = np.searchsorted(np.flatnonzero((codes == 10) | (codes == 13)), offsets + tokens.source_begin)
+    line = np.searchsorted(np.flatnonzero(np.isin(codes, _LINE_ENDS)), offsets + tokens.source_begin)
     opens_line = np.append(np.diff(line, prepend=-1) > 0, False)
     opens_line[tokens.token_starts] = True
     return tokens, opens_line[:-1]

@@ -70,7 +70,7 @@ class Passages(Family):
         return course(np.repeat(scores, np.diff(tokens.sentence_starts)), tokens.token_starts, STRETCH)
 
     def state(self) -> dict[str, Any]:
-        blocks = {view: block.state() | {"names": []} for view, block in self.blocks.items()}
+        blocks: dict[str, Any] = {view: block.state() | {"names": []} for view, block in self.blocks.items()}
         return {"source": self.source.state(), "blocks": blocks, "side": self.side, "weights": self.weights}
 
     def restore(self, state: Mapping[str, Any]) -> None:

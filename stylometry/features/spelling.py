@@ -94,7 +94,7 @@ def _spell(
         runs = in_run = tail = 0
         latin = hyphen = False
         for i in range(begin[word], end[word]):
-            code = min(np.int64(codes[i]), 255)
+            code = min(int(codes[i]), 255)
             runs += vowels[code] & (1 - in_run)
             in_run = vowels[code]
             latin |= (code >= _A) & (code <= _Z)

@@ -46,7 +46,7 @@ class FeatureTable:
         offered = [name for name, family in self._fitted.families.items() if family.needs_fit and family.columns]
         if families is None:
             annotations = frozenset() if fast else None if nlp is None else self._parser.annotations
-            settings = default_settings(annotations) | {name: {} for name in offered}
+            settings = default_settings(annotations) | {name: dict[str, Any]() for name in offered}
         else:
             settings = settings_of(families)
         for name, own in settings.items():

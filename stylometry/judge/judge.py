@@ -93,9 +93,8 @@ class Judge:
         return (detector.read(whole).margins[:, 0] < 0) & judged
 
     def _warn(self, rows: Sequence[dict[str, Any]], prepared: Prepared) -> None:
-        for i in np.flatnonzero(
-            prepared.disguises >= np.maximum(_FEWEST_DISGUISES, _DISGUISES_A_WORD * prepared.words)
-        ):
+        many = prepared.disguises >= np.maximum(_FEWEST_DISGUISES, _DISGUISES_A_WORD * prepared.words)
+        for i in np.flatnonzero(many).tolist():
             count = prepared.disguises[i]
             rows[i]["warnings"] = [f"{count} look-alike letters, invisible characters or odd forms were undone"]
         if self.chained:

@@ -31,7 +31,7 @@ def _some_words(change: _Attack) -> _Attack:
 
 def _typo(word: str, chance: random.Random) -> str:
     i = chance.randrange(len(word.rstrip()) - 1)
-    a, b = word[i : i + 2]
+    a, b = word[i], word[i + 1]
     return word[:i] + chance.choice([b + a, a, a + a + b, a + chance.choice(word.rstrip().lower())]) + word[i + 2 :]
 
 

@@ -1,5 +1,6 @@
 """Fit features and the stack out of fold, so that each level learns from what the one below says of unseen texts."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -32,13 +33,17 @@ def side_by_side(
     stage: str, work: Callable[[int], _Result], count: int, jobs: int, progress: Progress
 ) -> list[_Result]:
     """`work` for each number below `count`, in threads: the kernels and the learners all let go of the GIL."""
+    from sklearn.exceptions import ConvergenceWarning
+
     results = []
     progress(stage, 0, count)
     pool = ThreadPoolExecutor(jobs)
     try:
-        for result in pool.map(work, range(count)):
-            results.append(result)
-            progress(stage, len(results), count)
+        with warnings.catch_warnings():  # here, since it is not safe in threads
+            warnings.simplefilter("ignore", ConvergenceWarning)  # a recipe's limit on iterations is meant
+            for result in pool.map(work, range(count)):
+                results.append(result)
+                progress(stage, len(results), count)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
     return results

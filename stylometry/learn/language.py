@@ -16,7 +16,6 @@ _COMMON_WORDS = 300
 # abstracts and pupils' essays included, hardly ever falls under half; other languages rarely reach a third.
 _FOREIGN_BELOW = 0.38
 _MOST_FROM_ONE_WORD = 0.03  # of a text's words, so that a foreign "a", "in" or "de" cannot pass it
-_FEWEST_WORDS = 20  # with fewer, chance alone can leave out the common words
 
 
 @dataclass(frozen=True)
@@ -39,9 +38,7 @@ class Language:
     def is_foreign(self, tokens: Tokens) -> np.ndarray:
         if self.name == "any":
             return np.zeros(tokens.size, bool)
-        return (self.shares(tokens) < _FOREIGN_BELOW * self.usual_share) & (
-            np.diff(tokens.word_starts) >= _FEWEST_WORDS
-        )
+        return self.shares(tokens) < _FOREIGN_BELOW * self.usual_share
 
 
 def fit_language(name: str, batches: Sequence[Tokens]) -> Language:

@@ -5,7 +5,6 @@ otherwise the number of classes. It uses one thread: folds are fitted side by si
 """
 
 import tempfile
-import warnings
 from collections.abc import Mapping
 from functools import cached_property
 from importlib import import_module
@@ -98,7 +97,6 @@ class LinearSvm(Learner):
         return LinearSVC(random_state=seed, **settings)
 
     def fit(self, x: Any, labels: np.ndarray, weights: np.ndarray, *, seed: int) -> Self:
-        from sklearn.exceptions import ConvergenceWarning
 
         settings = self._DEFAULTS | self.settings
         bayes, centre, scale = settings.pop("bayes", 0), np.zeros(x.shape[1]), np.ones(x.shape[1])
@@ -118,9 +116,7 @@ class LinearSvm(Learner):
             else:
                 scale = self._log_count_ratio(x, target, weights) ** bayes if bayes else scale
                 scaled = type(x)((x.data * scale[x.indices], x.indices, x.indptr), shape=x.shape)
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", ConvergenceWarning)
-                svm = self._solver(settings, seed).fit(scaled, target, costs)
+            svm = self._solver(settings, seed).fit(scaled, target, costs)
             own = svm.coef_[0] * scale
             columns.append(np.append(own, np.ravel(svm.intercept_)[0] - own @ centre))
         stacked = np.column_stack(columns)

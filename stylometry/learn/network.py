@@ -1,7 +1,5 @@
 """A small feed-forward network."""
 
-import threading
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +8,6 @@ from stylometry.learn.learners import Learner
 from stylometry.learn.scaling import fit_scaling, scaled
 
 _FEWEST_STEPS = 16  # in an epoch, so that a small set is not left half learned
-_fitting = threading.Lock()  # a thread that leaves `catch_warnings` would end it for the others
 
 
 class Network(Learner):
@@ -20,17 +17,14 @@ class Network(Learner):
     _DEFAULTS: dict[str, Any] = {"hidden": [32], "epochs": 8, "learning_rate_init": 0.002, "batch_size": 200}
 
     def fit(self, x: Any, labels: np.ndarray, weights: np.ndarray, *, seed: int) -> Self:
-        from sklearn.exceptions import ConvergenceWarning
         from sklearn.neural_network import MLPClassifier
 
         settings = self._DEFAULTS | self.settings
         settings |= {"hidden_layer_sizes": settings.pop("hidden"), "max_iter": settings.pop("epochs")}
         settings["batch_size"] = max(1, min(settings["batch_size"], len(labels) // _FEWEST_STEPS))
         scaling = fit_scaling(x)
-        with _fitting, warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # the number of epochs is meant as the limit
-            network = MLPClassifier(activation="relu", random_state=seed, **settings)
-            network.fit(scaled(x, scaling), labels, sample_weight=weights)
+        network = MLPClassifier(activation="relu", random_state=seed, **settings)
+        network.fit(scaled(x, scaling), labels, sample_weight=weights)
         layers = zip(network.coefs_, network.intercepts_, strict=True)
         self.state = scaling | {"layers": {str(i): {"weights": w, "bias": b} for i, (w, b) in enumerate(layers)}}
         return self

@@ -8,13 +8,14 @@ from stylometry.learn.language import Language
 from stylometry.text.tokens import NUMBER, SYMBOL, URL, WORD, Tokens
 
 _CODE_MARKS = tuple(map(ord, "{}[]();=<>|\\/+_$@&^"))
-# Limits of prose. Of the human training texts, fewer than one in a thousand pass any of them.
+# Limits of prose. About one human training text in 200 passes one of them, mostly an abstract full of formulas.
 _LEAST_WORDS = 0.5  # share of tokens
 _MOST_NUMBERS = 0.3  # share of words, addresses included
 _MOST_CODE_MARKS = 0.22  # share of tokens
 _MOST_OPERATORS = 0.09  # share of tokens that are signs or braces
 _LEAST_VARIETY = 0.2  # share of words that are new within `_MEMORY` words
 _MEMORY = 100
+_FEWEST_WORDS = 20  # with fewer, chance alone can leave out the common words
 
 
 def screen(tokens: Tokens, language: Language, min_words: int) -> list[str | None]:
@@ -25,17 +26,19 @@ def screen(tokens: Tokens, language: Language, min_words: int) -> list[str | Non
     ).T
     not_prose = (plain < _LEAST_WORDS * size) | (numbers > _MOST_NUMBERS * words) | (fresh < _LEAST_VARIETY * words)
     not_prose |= (marks > _MOST_CODE_MARKS * size) | (operators > _MOST_OPERATORS * size)
-    # A script without spaces makes few "words" of a long text.
-    unspaced = (letters > 20 * words) & (letters > min_words) & (language.name != "any")
-    reasons = {
-        "no_words": words == 0,
-        "language": unspaced,
-        "too_short": words < min_words,
-        "not_prose": not_prose & (words >= 10),
-    }
-    codes = [*reasons, "language", None]
-    first = np.argmax([*reasons.values(), language.is_foreign(tokens), np.ones(tokens.size, bool)], axis=0)
-    return [codes[i] for i in first.tolist()]
+    foreign = language.is_foreign(tokens)
+    reasons = [
+        ("no_words", words == 0),
+        (
+            "language",
+            foreign & (letters > 2 * max(min_words, _FEWEST_WORDS)),
+        ),  # a script without spaces makes few "words" of a long text
+        ("too_short", words < min_words),
+        ("not_prose", not_prose & (words >= _FEWEST_WORDS // 2)),
+        ("language", foreign & (words >= _FEWEST_WORDS)),
+        (None, np.ones(tokens.size, bool)),
+    ]
+    return [reasons[i][0] for i in np.argmax([holds for _, holds in reasons], axis=0).tolist()]
 
 
 @kernel

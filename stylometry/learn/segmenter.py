@@ -72,8 +72,32 @@ def context(
     alone: Stack, inputs: Inputs, margins: Mapping[str, np.ndarray], words: np.ndarray, starts: np.ndarray
 ) -> np.ndarray:
     """A row for each sentence: what was measured on it, and how the sentences around it score."""
-    around = _around(alone.combine(margins)[:, 0], words.astype(np.float64), starts)
-    return np.hstack([around, *margins.values(), inputs.dense], dtype=np.float32)
+    own = np.ascontiguousarray(alone.combine(margins)[:, 0]), words.astype(np.float64), starts
+    return np.hstack([_around(*own), _turn(*own), *margins.values(), inputs.dense], dtype=np.float32)
+
+
+@kernel
+def _turn(scores: np.ndarray, words: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Among the sentences in reach: the words before and after it, its place, the first score and the spread; then the
+    sharpest rise in score, the means before and after that, its distance from there, and the mean of its own side."""
+    found = np.full((len(scores), 10), np.nan)
+    for text in range(len(starts) - 1):
+        for s in range(starts[text], starts[text + 1]):
+            first, stop, row = max(starts[text], s - _REACH), min(starts[text + 1], s + _REACH + 1), found[s]
+            count, total, squares, before, after = stop - first, 0.0, 0.0, 0.0, 0.0
+            for other in range(first, stop):
+                total, squares = total + scores[other], squares + scores[other] ** 2
+                before, after = before + words[other] * (other < s), after + words[other] * (other > s)
+            row[0], row[1], row[2] = before, after, (before + words[s] / 2) / max(before + words[s] + after, 1.0)
+            row[3], row[4] = scores[first], np.sqrt(max(squares / count - (total / count) ** 2, 0.0))
+            so_far = 0.0
+            for cut in range(first + 1, stop):
+                so_far += scores[cut - 1]
+                left, right = so_far / (cut - first), (total - so_far) / (stop - cut)
+                rise = (right - left) * np.sqrt((cut - first) * (stop - cut) / count)
+                if cut == first + 1 or rise > row[5]:
+                    row[5], row[6], row[7], row[8], row[9] = rise, left, right, s - cut, right if s >= cut else left
+    return found
 
 
 @kernel

@@ -64,11 +64,11 @@ _ALONE: dict[str, dict[str, Any]] = {
 _IN_CONTEXT = {"trees": 150, "learning_rate": 0.1, "feature_fraction": 0.35, "min_data_in_leaf": 200}
 _PURE_TEXTS, _SPLICES = 900, 200  # for each source and class
 _WORTH_KEEPING = 10_000  # texts; a segmenter of more is kept in the cache folder
-_MIXED_SHARE = 0.6  # of the weight when learning context; pure texts would teach that all sentences of a text agree
-_MOST_MARKED = 0.03  # of the words in held-out human texts; short texts of a new kind get about twice that
-_COSTS = list(
-    product(np.arange(-1, 2.1, 0.25), (0.0, 0.5, 1.0, 2.0, 3.0), (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 9.0))
-)
+# Of the weight when learning context. Pure machine texts would teach that an evenly suspect text is a machine's,
+# and that is just how a misjudged human text looks.
+_SHARES = {"mixed": 0.6, "human": 0.35, "machine": 0.05}
+_MOST_MARKED = 0.033  # of the words in held-out human texts; short texts of a new kind get nearly twice that
+_COSTS = list(product(np.arange(-0.5, 2.5, 0.05), (0.1, 0.5, 1.0, 2.0), (0.0, 1.0, 2.0, 4.0)))
 
 
 def fit_segmenter(
@@ -85,7 +85,7 @@ def fit_segmenter(
         return _fit(texts, recipe, jobs, progress)
     # It reads no parse, so both tiers of a model get the same one.
     settings = __version__, recipe.cleanup, recipe.seed, recipe.folds, recipe.damping, _FAMILIES, _ALONE, _IN_CONTEXT
-    key = hashlib.sha256(ascii(settings).encode())
+    key = hashlib.sha256(ascii((settings, _SHARES, _MOST_MARKED, _COSTS)).encode())
     for text in texts:
         key.update(ascii((text.text, text.label, text.group, text.source, text.genre, text.machine_spans)).encode())
     kept = cache_folder() / f"segmenter-{key.hexdigest()[:16]}.zip"
@@ -124,8 +124,9 @@ def _fit(texts: Sequence[Example], recipe: Recipe, jobs: int, progress: Progress
     members = wire(_ALONE, list(features.columns), list(features.blocks))
     members, margins = fit_members(members, inputs, labels, alone_folds, recipe.seed, jobs, told)
     alone = fit_meta(members, margins, labels, alone_folds.final, vote=False)
-    mixed = kinds == "mixed"
-    weights = base * np.where(mixed, _MIXED_SHARE / base[mixed].sum(), (1 - _MIXED_SHARE) / base[~mixed].sum())
+    weights = base.copy()
+    for kind, share in _SHARES.items():
+        weights[kinds == kind] *= share / max(base[kinds == kind].sum(), 1e-12)
     x = context(alone, inputs, margins, words, starts)
     in_context, scores = cross_fit("context", LightGbm(**_IN_CONTEXT), x, labels, of_sentences(weights), 0, jobs, told)
     by_words = source_weights(rows, 1.0)[owner] * words / np.maximum(np.bincount(owner, words), 1)[owner]

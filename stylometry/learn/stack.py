@@ -118,7 +118,7 @@ def wire(learners: Mapping[str, Mapping[str, Any]], columns: Sequence[str], bloc
         )
         settings = {key: value for key, value in table.items() if key not in _WIRING}
         if "select" in settings:
-            settings["select"] = placed(settings["select"], [columns[i] for i in read], name)
+            settings["select"] = placed(settings["select"], [columns[i] for i in read.tolist()], name)
         member = Member(
             name,
             kind,

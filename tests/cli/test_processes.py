@@ -54,7 +54,10 @@ def start(tiny_detector, tmp_path):
     def start(*options):
         command = [*COMMAND, "classify", "-", "--model", tiny_detector, *options]
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        # A shell starts a background job with Ctrl-C ignored, and children inherit that unless a handler is set.
+        inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
         started.append(subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes))
+        signal.signal(signal.SIGINT, inherited)
         return started[-1]
 
     yield start

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import stylometry
-from stylometry.learn.segmenter import _around, segment
+from stylometry.learn.segmenter import _around, _turn, segment
 
 
 def test_the_search_finds_the_best_of_all_paths():
@@ -39,8 +39,18 @@ def test_context_agrees_with_its_naive_twin():
         )
 
 
+def test_the_sharpest_rise_agrees_with_its_naive_twin():
+    scores, words = np.random.default_rng(0).normal(size=9), np.arange(1.0, 10)
+    cut = max(range(1, 9), key=lambda k: (scores[k:].mean() - scores[:k].mean()) * np.sqrt(k * (9 - k)))
+    left, right = scores[:cut].mean(), scores[cut:].mean()
+    for s, row in enumerate(_turn(scores, words, np.array([0, 9]))):
+        place = [words[:s].sum(), words[s + 1 :].sum(), (words[:s].sum() + words[s] / 2) / 45, scores[0], scores.std()]
+        rise = [(right - left) * np.sqrt(cut * (9 - cut) / 9), left, right, s - cut, right if s >= cut else left]
+        assert row == pytest.approx(place + rise)
+
+
 def test_a_users_own_model_finds_the_passage_in_the_text_as_given(small_model, make_text):
-    human, machine = (make_text(style, 500, purity=1) for style in ("human", "machine"))
+    human, machine = (make_text(style, 500, sentences=4, purity=1) for style in ("human", "machine"))
     text = "  " + human.replace("the", "th\u200be") + "\r\n\r\n" + machine
     mixed, pure = stylometry.classify([text, human], model=small_model, spans=True)
     assert [span.verdict for span in mixed.spans] == ["human", "machine"]
