@@ -52,7 +52,8 @@ class Block:
         stream = self.family.stream(batch, self.view)
         found, damped = self.vocabulary.find(stream), self.weighting == "damped"
         rows = tf_idf(found, stream.starts, self.idf) if damped else self._undamped(found, np.diff(stream.starts))
-        rows.data *= self.scale
+        if self.scale != 1:
+            rows.data *= self.scale
         return rows
 
     def _undamped(self, found: np.ndarray, lengths: np.ndarray) -> "csr_matrix":

@@ -142,7 +142,9 @@ class LinearSvm(Learner):
         if isinstance(x, np.ndarray):
             x = np.where(np.isfinite(x), x, self.state["centre"])
             return np.einsum("tc,cw->tw", x, self.weights) + self.state["bias"]  # BLAS would round by batch position
-        return x @ self.weights + self.state["bias"]
+        blocks = x if isinstance(x, list) else [x]  # blocks side by side, without the cost of joining them
+        parts = np.split(self.weights, np.cumsum([block.shape[1] for block in blocks])[:-1])
+        return sum((block @ part for block, part in zip(blocks, parts, strict=True)), self.state["bias"])
 
     def contributions(self, x: Any) -> np.ndarray | None:
         if not isinstance(x, np.ndarray):

@@ -20,7 +20,7 @@ _INTRODUCED = re.compile(r":[ \t]*\n\s*?(?:^(?: {4}|\t).*(?:\n|\Z))+", re.MULTIL
 
 _ENTRY_LENGTH = 400  # characters within which an entry shows its year or address
 _PROSE_WORDS, _PROSE_SHARE = 30, 0.72  # so many words, with this share in lower case, are no entry
-_TITLE_LINES, _TITLE_LENGTH = 12, 140
+_TITLE_LINES, TITLE_LENGTH = 12, 140
 _WRAPPED_LENGTH = 160  # a text with a longer line is not hard-wrapped
 
 
@@ -82,7 +82,7 @@ def _title(text: str) -> Iterator[_Range]:
     lines = text.split("\n", _TITLE_LINES)
     position = end = 0
     for line, following in zip(lines, lines[1:], strict=False):
-        if len(line) > _TITLE_LENGTH or line.rstrip(" \t\"')*_").endswith((".", "!", ",", ";", "?")):
+        if len(line) > TITLE_LENGTH or line.rstrip(" \t\"')*_").endswith((".", "!", ",", ";", "?")):
             break
         if line[:1].islower() and not line.startswith("by "):  # a wrapped sentence goes on
             break

@@ -9,7 +9,7 @@ import numpy as np
 
 from stylometry.errors import UsageError
 from stylometry.jit import kernel
-from stylometry.text.apparatus import find_apparatus
+from stylometry.text.apparatus import TITLE_LENGTH, find_apparatus
 from stylometry.text.characters import CAPITAL, LINE_END
 from stylometry.text.lexicon import ASSENT, COURSE, HEADING, HERE, OF, lexicon, roles_of
 from stylometry.text.normalize import Normalized
@@ -31,6 +31,8 @@ _TIGHT_BEFORE = tuple(map(ord, ".,;:!?)]%"))
 _TIGHT_AFTER = tuple(map(ord, "([$£€"))
 _LOOSE_AFTER = tuple(map(ord, ",;:!?)"))
 _OPEN, _CLOSE, _EXCLAMATION = map(ord, "()!")
+_LINE_FEED, _QUOTATION, _BRACKET = map(ord, "\n>[")
+_ENTRY_OPENING = 4  # tokens, as in "12. Name,"
 _LONGEST_PREAMBLE = 50  # tokens
 _LONGEST_ENDING = 60  # tokens; a longer stretch without a stop is the author's way of writing
 
@@ -59,13 +61,41 @@ def clean(text: Normalized, tokens: Scanned, steps: Sequence[str]) -> np.ndarray
 
 def _drop_apparatus(text: Normalized, tokens: Scanned, keep: np.ndarray) -> None:
     headings = _possible_headings(tokens, text.codes, text.characters.kind, lexicon())
-    whole, starts, ranges = decode(text.codes), text.starts.tolist(), []
-    cuts, headings = np.searchsorted(headings, starts).tolist(), headings.tolist()
-    for i, offset in enumerate(starts[:-1]):
-        own = [position - offset for position in headings[cuts[i] : cuts[i + 1]]]
-        ranges += [(offset + begin, offset + end) for begin, end in find_apparatus(whole[offset : starts[i + 1]], own)]
+    cuts, ranges = np.searchsorted(headings, text.starts), []
+    for i in np.flatnonzero(_may_be_set_apart(tokens, text.codes, text.starts) | (np.diff(cuts) > 0)).tolist():
+        offset, stop = text.starts[i : i + 2].tolist()
+        found = find_apparatus(decode(text.codes[offset:stop]), (headings[cuts[i] : cuts[i + 1]] - offset).tolist())
+        ranges += [(offset + begin, offset + end) for begin, end in found]
     for first, stop in np.searchsorted(tokens.begin, np.array(ranges, np.int32).reshape(-1, 2)).tolist():
         keep[first:stop] = False
+
+
+@kernel
+def _may_be_set_apart(tokens: Scanned, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Which texts have a short first line, a mark of quotation, or a last line that opens like a reference.
+
+    `find_apparatus` would find nothing in the others but under a heading, and is too slow to ask about all.
+    """
+    begin, end, mark = tokens.begin, tokens.end, tokens.mark
+    possible = np.zeros(len(starts) - 1, np.bool_)
+    for text in range(len(possible)):
+        first, stop, found = tokens.starts[text], tokens.starts[text + 1], False
+        for i in range(starts[text], min(starts[text] + TITLE_LENGTH + 1, starts[text + 1])):
+            found |= codes[i] == _LINE_FEED
+        for t in range(first, stop):
+            found |= codes[begin[t]] == _QUOTATION or (mark[t] == COLON and t + 1 < stop and begin[t + 1] > end[t] + 1)
+        line = stop - 1
+        while line > first:
+            i = begin[line] - 1
+            while i >= end[line - 1] and codes[i] != _LINE_FEED:
+                i -= 1
+            if i >= end[line - 1]:
+                for t in range(line, min(line + _ENTRY_OPENING, stop)):
+                    found |= mark[t] in (COMMA, _BRACKET)
+                break
+            line -= 1
+        possible[text] = found
+    return possible
 
 
 @kernel

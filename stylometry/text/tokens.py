@@ -57,7 +57,8 @@ class Tokens(NamedTuple):
 
     def regroup(self, token_starts: np.ndarray) -> "Tokens":
         """The same tokens as other texts, such as windows, which begin at `token_starts` (ending with the total)."""
-        sentence_starts = np.union1d(self.sentence_starts, token_starts)
+        both = np.sort(np.append(self.sentence_starts, token_starts), kind="stable")  # np.union1d is far slower
+        sentence_starts = both[np.diff(both, prepend=-1) > 0]
         return self._replace(
             token_starts=token_starts,
             char_starts=np.append(self.begin, len(self.chars))[token_starts].astype(np.int64),
