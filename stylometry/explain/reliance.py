@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylometry.explain.attribution import block_columns, feeder_columns
-from stylometry.learn.learners import LinearSvm
+from stylometry.learn.linear import LinearSvm
 from stylometry.learn.model import Model
 from stylometry.learn.stack import Member
 

@@ -50,6 +50,7 @@ class Batch:
     tokens: Tokens
     parse: Callable[[Tokens], "Syntax"] | None = None
     text_offsets: np.ndarray | None = None  # for windows: where each of `texts` begins in the text as given
+    whole_starts: np.ndarray | None = None  # for sentences: the `token_starts` of the texts that they were cut from
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:

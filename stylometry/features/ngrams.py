@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 
 from stylometry.features.base import Batch, Family, Stream
-from stylometry.features.word_forms import bare_stream, stem_stream
-from stylometry.jit import kernel
-from stylometry.text.hashing import hash_codes, mix, positions_in
-from stylometry.text.tokens import LOWER, URL, WORD, Tokens, decode
+from stylometry.features.masking import echo_stream, glue_stream, skeleton_stream
+from stylometry.features.word_forms import bare_stream, stem_stream, token_stream
+from stylometry.text.tokens import Tokens, decode
 
-_ENDING = 2  # letters that a masked word keeps
+_KEPT = {"skeleton": 1.0, "glue": 0.5, "echoes": 0.25}  # the share of the `common` tokens that a masked view keeps
 
 
 class Ngrams(Family):
-    """`common` tokens stay as they are in the skeleton; any other word keeps only its ending and its capital."""
+    """The `common` most frequent tokens are those that the masked views may keep."""
 
     name = "ngrams"
     summary = "Word, character and skeleton n-grams (content words masked), sparse, TF-IDF."
@@ -24,6 +23,8 @@ class Ngrams(Family):
         "word": "wording",
         "chars": "letter sequence",
         "skeleton": "sentence frame",
+        "echoes": "pattern of new and repeated words",
+        "glue": "run of small words",
         "bare": "word sequence",
         "stems": "stem sequence",
     }
@@ -37,7 +38,7 @@ class Ngrams(Family):
         every = [batch.tokens for batch in batches]
         hashes, where = np.unique(np.concatenate([tokens.type_hashes for tokens in every]), return_inverse=True)
         counts = np.bincount(where, np.concatenate([np.bincount(tokens.type_ids) for tokens in every]))
-        self.kept = np.sort(hashes[np.argsort(-counts, kind="stable")[: self.common]])
+        self.kept = hashes[np.argsort(-counts, kind="stable")[: self.common]]
 
     def stream(self, batch: Batch, view: str) -> Stream:
         tokens = batch.tokens
@@ -48,35 +49,19 @@ class Ngrams(Family):
         if view == "word":
             symbols = batch.once("words", lambda: tokens.type_hashes.take(tokens.type_ids))
             return token_stream(tokens, symbols, lambda first, stop: tokens.string(first, stop, lower=True))
-        return batch.once(("skeleton", self.kept.tobytes()), lambda: self._skeleton(tokens))
-
-    def _skeleton(self, tokens: Tokens) -> Stream:
-        masked = (positions_in(self.kept, tokens.type_hashes) < 0) & (tokens.kind[tokens.type_tokens] <= URL)
-
-        def shown(t: int) -> str:
-            word = tokens.string(t, t + 1, lower=True)
-            if not masked[tokens.type_ids[t]]:
-                return word
-            if tokens.kind[t] != WORD:
-                return "<address>" if tokens.kind[t] == URL else "<number>"
-            return ("…" if tokens.case[t] == LOWER else "A…") + word[-_ENDING:]
-
-        return token_stream(tokens, _mask(tokens, masked), lambda first, stop: " ".join(map(shown, range(first, stop))))
+        kept = self.kept[: int(_KEPT[view] * self.common)]
+        if view == "echoes":
+            starts = tokens.token_starts if batch.whole_starts is None else batch.whole_starts
+            return echo_stream(tokens, kept, starts)
+        if view == "glue":
+            return glue_stream(tokens, kept)
+        return batch.once((view, kept.tobytes()), lambda: skeleton_stream(tokens, kept))
 
     def state(self) -> dict[str, Any]:
         return {"kept": self.kept}
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self.kept = state["kept"]
-
-
-def token_stream(tokens: Tokens, symbols: np.ndarray, name: Any) -> Stream:
-    """A stream with one symbol for each token."""
-
-    def span(first: int, stop: int) -> tuple[int, int]:
-        return int(tokens.source_begin[first]), int(tokens.source_end[stop - 1])
-
-    return Stream(symbols, tokens.token_starts, name, span)
 
 
 def _char_stream(tokens: Tokens) -> Stream:
@@ -87,17 +72,3 @@ def _char_stream(tokens: Tokens) -> Stream:
         return int(tokens.source_begin[touched]), int(tokens.source_end[last])
 
     return Stream(tokens.chars, tokens.char_starts, lambda first, stop: decode(tokens.chars[first:stop]), span)
-
-
-@kernel
-def _mask(tokens: Tokens, masked: np.ndarray) -> np.ndarray:
-    of_type = tokens.type_hashes.copy()
-    for number, t in enumerate(tokens.type_tokens):
-        if masked[number]:
-            ending = hash_codes(tokens.lower, max(tokens.begin[t], tokens.end[t] - _ENDING), tokens.end[t])
-            of_type[number] = mix(ending if tokens.kind[t] == WORD else np.uint64(0), np.uint64(tokens.kind[t]))
-    symbols = np.empty(len(tokens.type_ids), np.uint64)
-    for t, number in enumerate(tokens.type_ids):
-        capital = masked[number] and tokens.kind[t] == WORD and tokens.case[t] != LOWER
-        symbols[t] = mix(of_type[number], np.uint64(0)) if capital else of_type[number]
-    return symbols

@@ -11,18 +11,19 @@ from stylometry.features.base import Batch, Column, Family
 from stylometry.features.blocks import Block
 from stylometry.features.correlation import equal_sides
 from stylometry.features.course import STRETCH, course, course_columns, second_side, sides_of
+from stylometry.features.descent import descend
 from stylometry.features.ngrams import Ngrams
 from stylometry.features.windows import sentences
 
-_ORDERS = {"word": (1, 2), "skeleton": (1, 3)}
-_REGULARISATION = 0.1  # the SVM's C
+_ORDERS = {"word": (1, 2), "skeleton": (1, 3), "echoes": (1, 3), "glue": (2, 3)}
+_REGULARISATION, _PASSES = 0.05, 4  # of the SVM
 
 
 class Passages(Family):
     name = "passages"
     summary = "How machine-like each sentence is, and the course of that along the text."
     needs_fit = needs_labels = True
-    weights: np.ndarray  # of the terms of both blocks, then the bias
+    weights: np.ndarray  # of the terms of all blocks, then the bias
 
     def __init__(self, terms: int = 25_000) -> None:
         self.source = Ngrams()
@@ -41,15 +42,14 @@ class Passages(Family):
     def _terms(self, batch: Batch) -> Any:
         from scipy.sparse import hstack
 
-        def both() -> Any:
+        def joined() -> Any:
             single = sentences(batch)
             return hstack([block.transform(single) for block in self.blocks.values()], format="csr")
 
-        return batch.once(self.source, both)
+        return batch.once(self.source, joined)
 
     def learn(self, batches: Sequence[Batch], labels: np.ndarray, weights: np.ndarray, classes: Sequence[str]) -> Self:
         from scipy.sparse import vstack
-        from sklearn.svm import LinearSVC
 
         sides = sides_of(classes)
         if sides is None:
@@ -57,11 +57,11 @@ class Passages(Family):
         counts = np.concatenate([np.diff(batch.tokens.text_sentences) for batch in batches])
         side = np.repeat(sides[labels], counts)
         weight = equal_sides(side, np.repeat(weights, counts))
-        rows, terms = weight > 0, vstack([self._terms(batch) for batch in batches], format="csr")
-        svm = LinearSVC(C=_REGULARISATION, dual=False, tol=1e-2)
-        svm.fit(terms[rows], side[rows], weight[rows] / weight[rows].mean())
+        terms = vstack([self._terms(batch) for batch in batches], format="csr")
+        costs = _REGULARISATION * weight / weight[weight > 0].mean()
+        found = descend(terms, side == 1, costs, np.ones(terms.shape[1]), _PASSES, seed=0)
         learned = copy(self)
-        learned.side, learned.weights = second_side(classes), np.append(svm.coef_[0], svm.intercept_).astype(np.float16)
+        learned.side, learned.weights = second_side(classes), np.append(*found).astype(np.float16)
         return learned
 
     def dense(self, batch: Batch) -> np.ndarray:

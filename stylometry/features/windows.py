@@ -1,7 +1,5 @@
 """The same batch cut into windows or sentences, without tokenising again."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from stylometry.features.base import Batch
@@ -39,5 +37,5 @@ def windows(batch: Batch, most_words: int) -> tuple[Batch, np.ndarray]:
 
 def sentences(batch: Batch) -> Batch:
     """Each sentence as a text, for the families that read tokens alone."""
-    starts = batch.tokens.sentence_starts
-    return replace(batch, texts=[""] * (len(starts) - 1), tokens=batch.tokens.regroup(starts), text_offsets=None)
+    tokens, starts = batch.tokens, batch.tokens.sentence_starts
+    return Batch([""] * (len(starts) - 1), tokens.regroup(starts), batch.parse, whole_starts=tokens.token_starts)

@@ -1,5 +1,6 @@
-"""Two plainer views of the wording, as other systems read it: words without the marks, and Porter stems."""
+"""Plain views of the wording: every token, words without the marks, and Porter stems."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -9,6 +10,15 @@ from stylometry.text.hashing import hash_strings
 from stylometry.text.tokens import URL, Tokens
 
 _STEMS_KEPT = 1 << 17
+
+
+def token_stream(tokens: Tokens, symbols: np.ndarray, name: Callable[[int, int], str]) -> Stream:
+    """A stream with one symbol for each token."""
+
+    def span(first: int, stop: int) -> tuple[int, int]:
+        return int(tokens.source_begin[first]), int(tokens.source_end[stop - 1])
+
+    return Stream(symbols, tokens.token_starts, name, span)
 
 
 def bare_stream(tokens: Tokens) -> Stream:
@@ -31,10 +41,7 @@ def stem_stream(tokens: Tokens) -> Stream:
     def name(first: int, stop: int) -> str:
         return " ".join(stems[number] for number in tokens.type_ids[first:stop])
 
-    def span(first: int, stop: int) -> tuple[int, int]:
-        return int(tokens.source_begin[first]), int(tokens.source_end[stop - 1])
-
-    return Stream(hash_strings(stems).take(tokens.type_ids), tokens.token_starts, name, span)
+    return token_stream(tokens, hash_strings(stems).take(tokens.type_ids), name)
 
 
 @lru_cache(_STEMS_KEPT)

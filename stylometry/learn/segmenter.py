@@ -10,8 +10,9 @@ from stylometry.features.base import Batch
 from stylometry.features.featureset import FeatureSet
 from stylometry.features.windows import sentences
 from stylometry.jit import kernel
+from stylometry.learn.boosting import LightGbm
 from stylometry.learn.fitting import measure
-from stylometry.learn.learners import Learner, LightGbm
+from stylometry.learn.learners import Learner
 from stylometry.learn.stack import Inputs, Stack
 
 _REACH = 12  # sentences on either side that count as context, so that a long text is read like a short one

@@ -19,10 +19,10 @@ from stylometry.io.labels import Example
 from stylometry.learn.archive import pack, unpack
 from stylometry.learn.attacks import seeded
 from stylometry.learn.augment import augment, splice
+from stylometry.learn.boosting import LightGbm
 from stylometry.learn.examples import HUMAN_MACHINE
 from stylometry.learn.fitting import Progress, cross_fit, fit_features, fit_members, fit_meta, fold_batches
 from stylometry.learn.folds import Folds, class_balanced, source_weights
-from stylometry.learn.learners import LightGbm
 from stylometry.learn.recipe import Recipe
 from stylometry.learn.segmenter import Costs, Segmenter, context, segment, sentence_words
 from stylometry.learn.stack import wire
@@ -49,7 +49,12 @@ _SHAPE += [
 ]
 _FAMILIES: dict[str, dict[str, Any]] = {
     "ngrams": {
-        "blocks": {"word": {"orders": [1, 2], "terms": 40_000}, "skeleton": {"orders": [1, 3], "terms": 30_000}}
+        "blocks": {
+            "word": {"orders": [1, 2], "terms": 50_000},
+            "skeleton": {"orders": [1, 3], "terms": 30_000, "scale": 0.7},
+            "echoes": {"orders": [1, 3], "terms": 25_000, "scale": 0.8},
+            "glue": {"orders": [2, 3], "terms": 25_000, "scale": 0.7},
+        }
     },
     "shape": {"only": _SHAPE},
     "surprisal": {
@@ -58,7 +63,7 @@ _FAMILIES: dict[str, dict[str, Any]] = {
     },
 }
 _ALONE: dict[str, dict[str, Any]] = {
-    "svm": {"each": False, "C": 0.1, "bayes": 0.25},
+    "svm": {"each": False, "C": 0.06, "bayes": 0.25, "passes": 4},
     "dense": {"kind": "svm", "inputs": ["surprisal"]},
 }
 _IN_CONTEXT = {"trees": 150, "learning_rate": 0.1, "feature_fraction": 0.35, "min_data_in_leaf": 200}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from stylometry.errors import StylometryError
-from stylometry.learn.learners import Learner, LinearSvm, learner_class, make_learner
+from stylometry.learn.learners import Learner, learner_class, make_learner
 from stylometry.learn.narrowed import placed
 
 _WIRING = ("kind", "inputs", "each")
@@ -57,11 +57,10 @@ class Stack:
     def member_margins(self, inputs: Inputs) -> dict[str, np.ndarray]:
         margins: dict[str, np.ndarray] = {}
         for member in self.members:
-            learner = member.learner
-            if type(learner) is LinearSvm and member.blocks and not len(member.columns) and not member.feeders:
-                margins[member.name] = learner.margins([inputs.sparse[block] for block in member.blocks])
+            if len(member.columns) or member.feeders:
+                margins[member.name] = member.learner.margins(member.matrix(inputs, margins))
             else:
-                margins[member.name] = learner.margins(member.matrix(inputs, margins))
+                margins[member.name] = member.learner.margins_of_blocks([inputs.sparse[name] for name in member.blocks])
         return margins
 
     def combine(self, margins: Mapping[str, np.ndarray]) -> np.ndarray:

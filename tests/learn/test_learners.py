@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from stylometry.learn.learners import CatBoost, LightGbm, LinearSvm
+from stylometry.learn.boosting import CatBoost, LightGbm
+from stylometry.learn.linear import LinearSvm
 
 
 def data(classes):

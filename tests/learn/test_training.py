@@ -160,7 +160,7 @@ def test_a_slip_in_a_recipe_is_named_before_any_work(tmp_path, text, message):
 
 
 def test_a_missing_openmp_library_gets_the_remedy(monkeypatch):
-    from stylometry.learn.learners import import_lightgbm
+    from stylometry.learn.boosting import import_lightgbm
 
     def refuse(name, *rest, real=__import__):
         if name == "lightgbm":
