@@ -7,14 +7,20 @@ from typing import Any, Self
 import numpy as np
 
 from stylometry.errors import StylometryError
-from stylometry.features.base import Batch, Column, Family
+from stylometry.features.base import Batch, Column, Family, Stream
 from stylometry.features.counting import moments, ratio
 from stylometry.features.course import STRETCH, course, course_columns, second_side, sides_of
 from stylometry.features.language_model import add_counts, estimate, link_terms, longest_terms, surprisals
 from stylometry.features.ngrams import Ngrams
 from stylometry.features.terms import Vocabulary
 
-_UNITS = {"word": "wording", "chars": "spelling and wording", "skeleton": "sentence frames"}
+_UNITS = {
+    "word": "wording",
+    "chars": "spelling and wording",
+    "skeleton": "sentence frames",
+    "vocabulary": "choice of words",
+}
+_VIEWS = {"vocabulary": "word"}  # a second model of the words: at order 1 it shows how much the first owes to context
 _DEFAULT_MODELS = {"word": {"order": 3, "terms": 150_000}, "chars": {"order": 5, "terms": 80_000}}
 _MOMENTS = {
     "mean": ("unexpectedness of the {}", "mean surprisal of a token, in nats"),
@@ -77,7 +83,7 @@ class Surprisal(Family):
     def fit(self, batches: Sequence[Batch]) -> None:
         self.source.fit(batches)
         for view, settings in self.models.items():
-            streams = [self.source.stream(batch, view) for batch in batches]
+            streams = [self._stream(batch, view) for batch in batches]
             self.vocabularies[view], _ = Vocabulary.fit(streams, (1, settings["order"]), settings["terms"], named=False)
             self._links[view] = link_terms(self.vocabularies[view], streams)
 
@@ -95,8 +101,11 @@ class Surprisal(Family):
             learned.tables[view] = estimate(counts, self._links[view], self.prior)
         return learned
 
+    def _stream(self, batch: Batch, view: str) -> Stream:
+        return self.source.stream(batch, _VIEWS.get(view, view))
+
     def _found(self, batch: Batch, view: str) -> tuple[np.ndarray, np.ndarray]:
-        vocabulary, stream = self.vocabularies[view], self.source.stream(batch, view)
+        vocabulary, stream = self.vocabularies[view], self._stream(batch, view)
         return batch.once(vocabulary, lambda: longest_terms(vocabulary, stream)), stream.starts
 
     def of_tokens(self, batch: Batch, view: str) -> np.ndarray:

@@ -11,6 +11,7 @@ import numpy as np
 from stylometry.features.course import MACHINE_WRITTEN
 from stylometry.io.labels import Example
 from stylometry.learn.attacks import attack, seeded
+from stylometry.learn.examples import FEWEST_GROUPS
 from stylometry.learn.recipe import Recipe
 from stylometry.text.tokenize import tokenize
 from stylometry.text.tokens import in_chunks
@@ -19,7 +20,8 @@ POSITIONAL = ("continued", "mixed")
 _PLENTY = 2000  # texts; with fewer, a long text gives several crops, so that a small set loses nothing
 _FEWEST_SENTENCES = 4  # in a text that is spliced
 _LONGEST_SPLICE = 24  # sentences
-_EDIT_RATE = 0.12  # the chance that an edit cuts a sentence, and the chance that it rewrites half of one
+# An edited text draws from this range its chance of cutting a sentence, and of rewriting half of one.
+_EDIT_RATES = (0.12, 0.35)
 
 
 def sentences_of(texts: Sequence[str], cleanup: Sequence[str]) -> Iterator[np.ndarray]:
@@ -39,10 +41,15 @@ def augment(examples: Sequence[Example], recipe: Recipe, classes: Sequence[str])
         for i, example in enumerate(examples)
     ]
     examples = _group_repeats(examples)
-    if recipe.splices and set(POSITIONAL) <= set(classes):
-        examples += splice(examples, recipe.splices, recipe)
+    if recipe.splices and set(POSITIONAL) & set(classes):
+        made = splice(examples, recipe.splices, recipe)
+        # Splices alone may make up one of their classes, if the recipe names it and they are enough to fold.
+        enough = {name for name in recipe.classes if len({e.group for e in made if e.label == name}) >= FEWEST_GROUPS}
+        examples += [example for example in made if example.label in {*classes, *enough}]
     if recipe.edits and "edited" in classes:
         examples += edit(examples, recipe.edits, recipe)
+    if recipe.stand_ins and "humanized" in classes:
+        examples = _stand_in(examples, recipe)
     if recipe.crops:
         examples = _crop(examples, recipe)
     return [_damage(example, recipe) for example in examples] if recipe.attacks else examples
@@ -151,14 +158,29 @@ def edit(examples: Sequence[Example], most: int, recipe: Recipe) -> list[Example
             for text, rows in zip(texts, sentences_of(texts, recipe.cleanup), strict=True)
         )
         for chance, example in chosen:
-            machine, human, kept = next(every), next(every), []
+            machine, human, kept, rate = next(every), next(every), [], chance.uniform(*_EDIT_RATES)
             for sentence in machine:
                 draw = chance.random()
-                if draw < _EDIT_RATE and human:
+                if draw < rate and human:
                     ours, theirs = sentence.split(" "), chance.choice(human).split(" ")
                     kept.append(" ".join(ours[: len(ours) // 2] + theirs[len(theirs) // 2 :]))
-                elif draw < 1 - _EDIT_RATE:
+                elif draw < 1 - rate:
                     kept.append(sentence)
             if kept and kept != machine:
                 made.append(replace(example, text=" ".join(kept), label="edited", machine_spans=None))
     return made
+
+
+def _stand_in(examples: Sequence[Example], recipe: Recipe) -> list[Example]:
+    """The examples, with a share of the machine texts called humanized in each source that has none of those.
+
+    A machine's rewrite of a machine text reads much like any machine text. Without these, a model takes the genres of
+    the few humanized corpora for the class, and misses it in all others.
+    """
+    covered = {example.source for example in examples if example.label == "humanized"}
+
+    def drawn(example: Example) -> bool:
+        free = example.label == "machine" and example.source not in covered
+        return free and seeded(example.text, recipe.seed, "stand in").random() < recipe.stand_ins
+
+    return [replace(example, label="humanized") if drawn(example) else example for example in examples]

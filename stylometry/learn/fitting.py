@@ -82,14 +82,14 @@ def fit_features(
     )
     held = folds.held[np.cumsum([len(batch) for batch in batches]) - 1]
 
-    def out_of_fold(i: int) -> Inputs:
+    def out_of_fold(i: int) -> tuple[np.ndarray, dict[str, Any]]:
         inputs = measure(learned[held[i]], batches[i])
         batches[i].forget()
-        return Inputs(inputs.dense, {name: rows.copy() for name, rows in inputs.sparse.items()})  # without spare room
+        return inputs.dense, {name: rows.copy() for name, rows in inputs.sparse.items()}  # without spare room
 
     parts = side_by_side("Measuring texts", out_of_fold, len(batches), jobs, progress)
-    sparse = {name: vstack([part.sparse[name] for part in parts], format="csr") for name in features.blocks}
-    return learned[-1], Inputs(np.vstack([part.dense for part in parts]), sparse)
+    sparse = {name: vstack([own.pop(name) for _, own in parts], format="csr") for name in features.blocks}
+    return learned[-1], Inputs(np.vstack([dense for dense, _ in parts]), sparse)
 
 
 def measure(features: FeatureSet, batch: Batch) -> Inputs:

@@ -72,7 +72,7 @@ _WORTH_KEEPING = 10_000  # texts; a segmenter of more is kept in the cache folde
 # Of the weight when learning context. Pure machine texts would teach that an evenly suspect text is a machine's,
 # and that is just how a misjudged human text looks.
 _SHARES = {"mixed": 0.6, "human": 0.35, "machine": 0.05}
-_MOST_MARKED = 0.033  # of the words in held-out human texts; short texts of a new kind get nearly twice that
+_MOST_MARKED = 0.03  # of the words in held-out human texts; short texts of a new kind get about twice that
 _COSTS = list(product(np.arange(-0.5, 2.5, 0.05), (0.1, 0.5, 1.0, 2.0), (0.0, 1.0, 2.0, 4.0)))
 
 

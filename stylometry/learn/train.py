@@ -48,6 +48,8 @@ def train(examples: Sequence[Example], recipe: Recipe, *, jobs: int = 1, progres
     rows, batches, folds = fold_batches(augment(chosen, recipe, classes), recipe, parser)
     if parser:
         parser.prefetch([batch.tokens for batch in batches], jobs, lambda done, total: progress("Parsing", done, total))
+    present = {row.label for row in rows}
+    classes = [name for name in recipe.classes if name in present] if present - set(classes) else classes
     labels = np.array([classes.index(row.label) for row in rows])
     features, inputs = fit_features(features, batches, labels, classes, folds, jobs, progress)
     language = fit_language(recipe.language, [batch.tokens for batch in batches])

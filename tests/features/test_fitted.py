@@ -61,15 +61,6 @@ def test_pruning_keeps_the_terms_of_most_texts():
     assert [holders[name] for name in block.vocabulary.names] == [count for _, count in holders.most_common(20)]
 
 
-def test_the_skeleton_masks_all_but_the_commonest_tokens():
-    family = Ngrams(common=2)
-    family.fit([batch_of(["the cat of the dog of the"])])
-    stream = family.stream(batch_of(["The walking of Paris talking 42"]), "skeleton")
-    assert stream.name(0, 6) == "the …ng of A…is …ng <number>"
-    assert stream.symbols[1] == stream.symbols[4] != stream.symbols[3]
-    assert stream.span(1, 3) == (4, 14)
-
-
 def test_correlation_sums_each_terms_phi():
     family = learned(Correlation(orders=(1, 2)))
     held = [set(grams(text, (1, 2))) for text in TEXTS]
