@@ -1,4 +1,4 @@
-"""What a model relies on, by its own figures: the trees' gains and the SVMs' weights, carried through the stack."""
+"""What a model relies on, by its own figures: the trees' gains and the others' weights, carried through the stack."""
 
 from dataclasses import dataclass
 

@@ -17,7 +17,7 @@ class Ngrams(Family):
     """The `common` most frequent tokens are those that the masked views may keep."""
 
     name = "ngrams"
-    summary = "Word, character and skeleton n-grams (content words masked), sparse, TF-IDF."
+    summary = "N-grams of words, of characters and of views with content words masked; sparse, TF-IDF."
     needs_fit = True
     views = {
         "word": "wording",

@@ -14,6 +14,7 @@ from stylometry.features.featureset import FeatureSet
 from stylometry.io.labels import Example
 from stylometry.learn.folds import Folds, assign_folds, class_balanced, weigh_folds
 from stylometry.learn.learners import Learner
+from stylometry.learn.memory import give_back
 from stylometry.learn.recipe import Recipe
 from stylometry.learn.stack import Inputs, Member, Stack, probabilities
 from stylometry.syntax.parser import Parser
@@ -43,6 +44,7 @@ def side_by_side(
             warnings.simplefilter("ignore", ConvergenceWarning)  # a recipe's limit on iterations is meant
             for result in pool.map(work, range(count)):
                 results.append(result)
+                give_back()
                 progress(stage, len(results), count)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
@@ -88,7 +90,10 @@ def fit_features(
         return inputs.dense, {name: rows.copy() for name, rows in inputs.sparse.items()}  # without spare room
 
     parts = side_by_side("Measuring texts", out_of_fold, len(batches), jobs, progress)
-    sparse = {name: vstack([own.pop(name) for _, own in parts], format="csr") for name in features.blocks}
+    sparse = {}
+    for name in features.blocks:
+        sparse[name] = vstack([own.pop(name) for _, own in parts], format="csr")
+        give_back()
     return learned[-1], Inputs(np.vstack([dense for dense, _ in parts]), sparse)
 
 

@@ -10,9 +10,7 @@ from stylometry.features.base import Batch
 from stylometry.features.featureset import FeatureSet
 from stylometry.features.windows import sentences
 from stylometry.jit import kernel
-from stylometry.learn.boosting import LightGbm
 from stylometry.learn.fitting import measure
-from stylometry.learn.learners import Learner
 from stylometry.learn.stack import Inputs, Stack
 
 _REACH = 12  # sentences on either side that count as context, so that a long text is read like a short one
@@ -32,7 +30,7 @@ class Segmenter:
     cleanup: Sequence[str]
     features: FeatureSet
     alone: Stack
-    in_context: Learner
+    in_context: Stack
     costs: Costs
     figures: Mapping[str, float]  # out of fold
 
@@ -42,10 +40,10 @@ class Segmenter:
         if not len(single):
             return np.empty(0)
         inputs = measure(self.features, single)
-        x = context(
+        inputs = context(
             self.alone, inputs, self.alone.member_margins(inputs), sentence_words(batch), batch.tokens.text_sentences
         )
-        return self.in_context.margins(x)[:, 0]
+        return self.in_context.combine(self.in_context.member_margins(inputs))[:, 0]
 
     def state(self) -> dict[str, Any]:
         return {
@@ -53,7 +51,7 @@ class Segmenter:
             "families": self.features.settings,
             "features": self.features.state(),
             "alone": self.alone.state(),
-            "in_context": self.in_context.state,
+            "in_context": self.in_context.state(),
             "costs": list(self.costs),
             "figures": self.figures,
         }
@@ -61,7 +59,7 @@ class Segmenter:
     @classmethod
     def restored(cls, state: Mapping[str, Any]) -> "Segmenter":
         features, alone = FeatureSet(state["families"]).restore(state["features"]), Stack.restored(state["alone"])
-        in_context = LightGbm().restore(state["in_context"])
+        in_context = Stack.restored(state["in_context"])
         return cls(state["cleanup"], features, alone, in_context, Costs(*state["costs"]), state["figures"])
 
 
@@ -71,10 +69,10 @@ def sentence_words(batch: Batch) -> np.ndarray:
 
 def context(
     alone: Stack, inputs: Inputs, margins: Mapping[str, np.ndarray], words: np.ndarray, starts: np.ndarray
-) -> np.ndarray:
+) -> Inputs:
     """A row for each sentence: what was measured on it, and how the sentences around it score."""
     own = np.ascontiguousarray(alone.combine(margins)[:, 0]), words.astype(np.float64), starts
-    return np.hstack([_around(*own), _turn(*own), *margins.values(), inputs.dense], dtype=np.float32)
+    return Inputs(np.hstack([_around(*own), _turn(*own), *margins.values(), inputs.dense], dtype=np.float32), {})
 
 
 @kernel

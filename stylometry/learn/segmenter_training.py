@@ -19,13 +19,12 @@ from stylometry.io.labels import Example
 from stylometry.learn.archive import pack, unpack
 from stylometry.learn.attacks import seeded
 from stylometry.learn.augment import augment, splice
-from stylometry.learn.boosting import LightGbm
 from stylometry.learn.examples import HUMAN_MACHINE
-from stylometry.learn.fitting import Progress, cross_fit, fit_features, fit_members, fit_meta, fold_batches
+from stylometry.learn.fitting import Progress, fit_features, fit_members, fit_meta, fold_batches
 from stylometry.learn.folds import Folds, class_balanced, source_weights
 from stylometry.learn.recipe import Recipe
 from stylometry.learn.segmenter import Costs, Segmenter, context, segment, sentence_words
-from stylometry.learn.stack import wire
+from stylometry.learn.stack import Stack, wire
 
 _LEADS = [f"{view}_lead_{measure}" for view in ("word", "chars") for measure in ("level", "spread")]
 _SHAPE = [
@@ -66,13 +65,16 @@ _ALONE: dict[str, dict[str, Any]] = {
     "svm": {"each": False, "C": 0.06, "bayes": 0.25, "passes": 4},
     "dense": {"kind": "svm", "inputs": ["surprisal"]},
 }
-_IN_CONTEXT = {"trees": 150, "learning_rate": 0.1, "feature_fraction": 0.35, "min_data_in_leaf": 200}
+_IN_CONTEXT: dict[str, dict[str, Any]] = {
+    "lightgbm": {"trees": 150, "learning_rate": 0.1, "feature_fraction": 0.35, "min_data_in_leaf": 200},
+    "network": {"hidden": [64], "epochs": 3, "alpha": 0.02, "batch_size": 500},
+}
 _PURE_TEXTS, _SPLICES = 900, 200  # for each source and class
 _WORTH_KEEPING = 10_000  # texts; a segmenter of more is kept in the cache folder
 # Of the weight when learning context. Pure machine texts would teach that an evenly suspect text is a machine's,
 # and that is just how a misjudged human text looks.
 _SHARES = {"mixed": 0.6, "human": 0.35, "machine": 0.05}
-_MOST_MARKED = 0.03  # of the words in held-out human texts; short texts of a new kind get about twice that
+_MOST_MARKED = 0.025  # of the words in held-out human texts; short texts of a new kind can get twice that
 _COSTS = list(product(np.arange(-0.5, 2.5, 0.05), (0.1, 0.5, 1.0, 2.0), (0.0, 1.0, 2.0, 4.0)))
 
 
@@ -132,8 +134,11 @@ def _fit(texts: Sequence[Example], recipe: Recipe, jobs: int, progress: Progress
     weights = base.copy()
     for kind, share in _SHARES.items():
         weights[kinds == kind] *= share / max(base[kinds == kind].sum(), 1e-12)
-    x = context(alone, inputs, margins, words, starts)
-    in_context, scores = cross_fit("context", LightGbm(**_IN_CONTEXT), x, labels, of_sentences(weights), 0, jobs, told)
+    inputs = context(alone, inputs, margins, words, starts)
+    members = wire(_IN_CONTEXT, [f"context.{i}" for i in range(inputs.dense.shape[1])], [])
+    members, margins = fit_members(members, inputs, labels, of_sentences(weights), recipe.seed, jobs, told)
+    in_context = Stack(members, np.full(len(members), 1 / len(members)), np.zeros(1))
+    scores = in_context.combine(margins)
     by_words = source_weights(rows, 1.0)[owner] * words / np.maximum(np.bincount(owner, words), 1)[owner]
     costs, figures = _choose_costs(np.ascontiguousarray(scores[:, 0]), starts, labels, kinds, by_words)
     return Segmenter(recipe.cleanup, features, alone, in_context, costs, figures)

@@ -46,6 +46,15 @@ def test_a_folder_rule_says_what_its_labels_mean():
     assert choose(examples, COLLAB)[0] == ["polished", "machine"]
 
 
+def test_a_files_rule_goes_before_its_folders():
+    rules = {"extra": {"spans_only": True}, "extra/rewrites": {"labels": {"7": "machine"}, "skip": ["0"]}}
+    files = {"main.jsonl": "0", "extra/rewrites.jsonl.gz": "07", "extra/rewrites_2.jsonl": "0"}
+    examples = [Example(f"{i} {path}", own, path=path) for path in files for own in files[path] for i in range(5)]
+    _, chosen, for_spans = choose(examples, Recipe(folders=rules))
+    assert {(e.path, e.label) for e in chosen} == {("main.jsonl", "human"), ("extra/rewrites.jsonl.gz", "machine")}
+    assert {example.path for example in for_spans} == {"extra/rewrites_2.jsonl"}
+
+
 def test_a_class_too_small_to_fold_is_refused(make_text):
     with pytest.raises(StylometryError, match="'rare' has too few texts"):
         choose([*examples_of(make_text), *[Example("the same", "rare")] * 9], Recipe())
@@ -100,6 +109,32 @@ def test_a_splice_knows_its_machine_spans(make_text):
         if example.label == "continued":
             assert example.machine_spans[0][0] > 0
             assert example.machine_spans[-1][1] == len(example.text)
+
+
+@pytest.mark.parametrize(("splices", "made"), [(10, ["mixed"]), (2, [])])
+def test_enough_splices_make_up_a_class_that_the_data_lack(make_text, small_recipe, splices, made):
+    examples = examples_of(make_text) + [Example(make_text("clerk", i), "continued") for i in range(10)]
+    recipe = replace(load_recipe(small_recipe), classes=COLLAB.classes, splices=splices, segmenter=False)
+    assert train(examples, recipe).model.classes == ["human", "continued", *made, "machine"]
+
+
+def test_machine_texts_stand_in_for_humanized_ones_only_where_a_source_has_none():
+    cells = [("both", "machine"), ("both", "humanized"), ("pure", "machine"), ("pure", "human")]
+    examples = [Example(f"{i} {cell}", cell[1], source=cell[0]) for cell in cells for i in range(200)]
+    after = augment(examples, Recipe(stand_ins=0.3), ["human", "humanized", "machine"])
+    changed = [
+        (old.source, old.label, new.label) for old, new in zip(examples, after, strict=True) if old.label != new.label
+    ]
+    assert set(changed) == {("pure", "machine", "humanized")}
+    assert len(changed) == pytest.approx(60, abs=20)
+
+
+def test_an_edit_keeps_much_of_the_machine_text_and_brings_in_human_words(make_text):
+    examples = examples_of(make_text, sentences=20, purity=1)
+    made = augment(examples, Recipe(edits=10), ["human", "edited", "machine"])[len(examples) :]
+    assert [example.label for example in made] == ["edited"] * 10
+    machine = {word for example in examples if example.label == "machine" for word in example.text.split()}
+    assert 0.6 < np.mean([word in machine for example in made for word in example.text.split()]) < 1
 
 
 @pytest.mark.parametrize("name", ATTACKS)

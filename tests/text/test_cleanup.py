@@ -1,7 +1,11 @@
+import random
+
+import numpy as np
 import pytest
 
 from stylometry.errors import UsageError
 from stylometry.learn.attacks import attack
+from stylometry.text import cleanup
 from stylometry.text.cleanup import STEPS
 from stylometry.text.tokenize import tokenize
 
@@ -76,3 +80,18 @@ def test_layout_and_disguises_do_not_survive_clean_up(name):
 def test_an_unknown_step_lists_the_known_ones():
     with pytest.raises(UsageError, match="markdown"):
         tokenize(["a"], ["polish"])
+
+
+def test_the_quick_look_for_apparatus_misses_nothing_that_the_full_search_finds(monkeypatch):
+    chance = random.Random(0)
+    parts = [BODY, BODY, BODY, "A Flood", "by A. Writer", "> so it was", "He said:", "    The rain fell.", "\tIt fell."]
+    parts += ["References", *ENTRIES, *(mark + ENTRIES[0] for mark in ("[1] ", "12. ", "3) ", "- ", "• ", "  ", "O'"))]
+    texts = [
+        "".join(
+            part + chance.choice(["\n", "\n\n", " \n", " "]) for part in chance.choices(parts, k=chance.randint(1, 6))
+        )
+        for _ in range(3000)
+    ]
+    quick = tokenize(texts, ["apparatus"]).strings()
+    monkeypatch.setattr(cleanup, "_may_be_set_apart", lambda tokens, codes, starts: np.ones(len(starts) - 1, bool))
+    assert quick == tokenize(texts, ["apparatus"]).strings() != tokenize(texts).strings()
