@@ -79,7 +79,7 @@ def main() -> None:
     parser.add_argument("--most", type=int, default=250, help="texts for each corpus and class")
     parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
-    examples = read_labelled([arguments.corpora / task / "train" for task in ("detect", "collab")], ReadOptions())
+    examples = read_labelled(arguments.corpora / "detect" / "train", ReadOptions())
     if arguments.study == "families":
         text = families(examples, arguments.most, arguments.jobs)
     else:

@@ -1,6 +1,6 @@
 """Measure our speed and memory beside the peers', on the same texts and the same cores.
 
-    python benchmarks/speed.py [--corpora FOLDER] [--rows fast,jobs,stages] [--scale 0.1]
+    python benchmarks/speed.py [--corpora FOLDER] [--rows fast,jobs,stages] [--scale 0.1] [--repeats 5]
 
 The rows `features`, `diversity` and `roberta` need the `peers` dependency group. Each contender runs in a process of
 its own. A comparison on one core is in CPU time; `jobs` and `start` are in wall time, and need a quiet machine.
@@ -18,8 +18,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import cycle
 from pathlib import Path
@@ -73,12 +73,21 @@ class Comparison:
     ratio: float
     target: float
     at_most: bool = False
+    spread: str = ""
 
     def __str__(self) -> str:
         met = self.ratio <= self.target if self.at_most else self.ratio >= self.target
         target = f"{'at most' if self.at_most else 'at least'} {self.target:g}x"
-        cells = self.work, self.against, self.ours, self.theirs, f"{self.ratio:,.2f}x", target, "yes" if met else "NO"
+        ratio = f"{self.ratio:,.2f}x{self.spread}"
+        cells = self.work, self.against, self.ours, self.theirs, ratio, target, "yes" if met else "NO"
         return f"| {' | '.join(cells)} |"
+
+
+def middle_of(runs: Sequence[Comparison]) -> Comparison:
+    """The pair with the median ratio. A machine's speed drifts, so each run is compared with its own neighbour."""
+    runs = sorted(runs, key=lambda run: run.ratio)
+    spread = f" ({runs[0].ratio:,.2f} to {runs[-1].ratio:,.2f})" if len(runs) > 1 else ""
+    return replace(runs[(len(runs) - 1) // 2], spread=spread)
 
 
 class Bench:
@@ -247,10 +256,13 @@ def main() -> None:
     options.add_argument("--corpora", type=Path, default=corpora, help="a folder of JSONL with `text` and `label`")
     options.add_argument("--rows", default=",".join(every), help=f"any of {', '.join(every)}")
     options.add_argument("--scale", type=float, default=1.0, help="multiplies the size of every sample")
+    options.add_argument("--repeats", type=int, default=1, help="run each pair so often, and show the median one")
     options.add_argument("--model", default="detect", help="the full tier's model")
     options.add_argument("--fast-model", default="detect-fast", help="the fast tier's model")
     settings = options.parse_args()
     rows = settings.rows.split(",")
+    if settings.repeats < 1:
+        options.error("--repeats must be 1 or more")
     if unknown := set(rows) - set(every):
         options.error(f"no row {', '.join(sorted(unknown))}; choose among {', '.join(every)}")
 
@@ -260,8 +272,8 @@ def main() -> None:
         if set(rows) & set(ROWS):
             print("\n| work | against | ours | theirs | ratio | target | met |\n|---|---|--:|--:|--:|---|---|")
         for name in filter(ROWS.__contains__, rows):
-            for comparison in ROWS[name](bench):
-                print(comparison, flush=True)
+            for runs in zip(*[list(ROWS[name](bench)) for _ in range(settings.repeats)], strict=True):
+                print(middle_of(runs), flush=True)
         if "stages" in rows:
             print_stages(bench)
 

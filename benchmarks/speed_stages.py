@@ -66,9 +66,10 @@ def timing_stages() -> Iterator[dict[str, float]]:
         (Block, "transform", lambda block, batch: f"family {block.family.name}, terms of {block.view}"),
         (Member, "matrix", "learners' inputs"),
         *(
-            (kind, "margins", lambda learner, x: f"learner {type(learner).__name__}")
+            (kind, method, lambda learner, x: f"learner {type(learner).__name__}")
             for kind in _with_subclasses(Learner)
-            if "margins" in vars(kind)
+            for method in ("margins", "margins_of_blocks")
+            if method in vars(kind)
         ),
         (Judge, "__call__", "windows, screening and verdicts"),
         (classifying.Judging, "__call__", "writing"),

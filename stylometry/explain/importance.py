@@ -107,7 +107,8 @@ def _feature_rows(model: Model, name: str, own: Reliance, trial: Trial | None) -
 
 
 def _direction(pull: np.ndarray, classes: Sequence[str]) -> tuple[str, str]:
-    """The class that a feature moves most, which of two is the second, and how a higher value moves it."""
+    """The class that a feature moves furthest from the rest, which of two is the second, and which way."""
+    pull = pull - np.median(pull) if len(pull) > 1 else pull  # a pull on all classes alike moves no probability
     if not pull.any():
         return "", ""
     channel = int(np.abs(pull).argmax())

@@ -51,7 +51,7 @@ def _descend(
         dual = max(duals[row] - (signs[row] * margin - 1 + slack * duals[row]) / (length + slack), 0.0)
         step, duals[row] = np.float32((dual - duals[row]) * signs[row]), dual
         if step != 0:
-            bias += step * _BIAS_COLUMN
+            bias += float(step) * _BIAS_COLUMN
             for i in range(len(own_values)):
                 term = np.uint32(own_terms[i])
                 columns[term, 0] += step * own_values[i] * columns[term, 1]

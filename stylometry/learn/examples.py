@@ -33,7 +33,6 @@ def choose(examples: Sequence[Example], recipe: Recipe) -> tuple[list[str], list
     """The classes, the examples for the stack with their class as label, and those for the segmenter alone."""
     rules = {path: _rule(path, recipe) for path in {example.path for example in examples}}
     wanted = [example for example in examples if example.source not in recipe.leave_out and example.text.strip()]
-    wanted = [example for example in wanted if example.label not in rules[example.path].get("skip", ())]
     for_spans = [example for example in wanted if rules[example.path].get("spans_only")]
     wanted = [example for example in wanted if not rules[example.path].get("spans_only")]
     labels = [rules[example.path].get("labels", {}).get(example.label, example.label) for example in wanted]
@@ -52,11 +51,8 @@ def choose(examples: Sequence[Example], recipe: Recipe) -> tuple[list[str], list
 
 
 def _rule(path: str | None, recipe: Recipe) -> Mapping[str, Any]:
-    """That of the longest part which the path holds. A part may end in a file's name, without its endings."""
-    path = "/" + (path or "").replace("\\", "/")
-    folder, _, name = path.rpartition("/")
-    held = [part for part in recipe.folders if f"/{part}/" in f"{folder}/{name.partition('.')[0]}/"]
-    return recipe.folders[max(held, key=len)] if held else {}
+    folders = "/" + (path or "").replace("\\", "/")
+    return next((rule for part, rule in recipe.folders.items() if f"/{part}/" in folders), {})
 
 
 def _check_classes(classes: Sequence[str], examples: Sequence[Example]) -> None:

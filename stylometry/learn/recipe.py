@@ -26,7 +26,7 @@ class Recipe:
     classes: list[str] = field(default_factory=list)  # a label may be one of these or its index
     labels: dict[str, str] = field(default_factory=dict)  # label -> class
     label_field: str | None = None
-    folders: dict[str, dict[str, Any]] = field(default_factory=dict)  # path part -> {labels, skip, spans_only, most}
+    folders: dict[str, dict[str, Any]] = field(default_factory=dict)  # path part -> {labels, spans_only, most}
     leave_out: list[str] = field(default_factory=list)  # sources
     most: int = 0  # texts for each source and class; 0 takes all
     balance: str = "class"  # or "genre": classes weigh the same within each genre

@@ -57,8 +57,20 @@ _FAMILIES: dict[str, dict[str, Any]] = {
     },
     "shape": {"only": _SHAPE},
     "surprisal": {
-        "models": {"word": {"order": 2, "terms": 80_000}, "chars": {"order": 5, "terms": 60_000}},
-        "only": [*_LEADS, "word_human_mean", "word_machine_mean", "chars_human_mean"],
+        "models": {
+            "word": {"order": 3, "terms": 200_000},
+            "vocabulary": {"order": 1, "terms": 30_000},
+            "chars": {"order": 5, "terms": 60_000},
+        },
+        "only": [
+            *_LEADS,
+            "word_human_mean",
+            "word_machine_mean",
+            "chars_human_mean",
+            "vocabulary_lead_level",
+            "vocabulary_human_mean",
+            "vocabulary_machine_mean",
+        ],
     },
 }
 _ALONE: dict[str, dict[str, Any]] = {
@@ -69,12 +81,13 @@ _IN_CONTEXT: dict[str, dict[str, Any]] = {
     "lightgbm": {"trees": 150, "learning_rate": 0.1, "feature_fraction": 0.35, "min_data_in_leaf": 200},
     "network": {"hidden": [64], "epochs": 3, "alpha": 0.02, "batch_size": 500},
 }
-_PURE_TEXTS, _SPLICES = 900, 200  # for each source and class
+_PURE_TEXTS, _SPLICES = 1800, 500  # for each source and class
 _WORTH_KEEPING = 10_000  # texts; a segmenter of more is kept in the cache folder
 # Of the weight when learning context. Pure machine texts would teach that an evenly suspect text is a machine's,
 # and that is just how a misjudged human text looks.
 _SHARES = {"mixed": 0.6, "human": 0.35, "machine": 0.05}
-_MOST_MARKED = 0.025  # of the words in held-out human texts; short texts of a new kind can get twice that
+# The share of words in human texts that may be marked in nine of ten held-out corpora. On average it may be half that.
+_MOST_MARKED, _MOST_CORPORA = 0.06, 0.9
 _COSTS = list(product(np.arange(-0.5, 2.5, 0.05), (0.1, 0.5, 1.0, 2.0), (0.0, 1.0, 2.0, 4.0)))
 
 
@@ -92,7 +105,7 @@ def fit_segmenter(
         return _fit(texts, recipe, jobs, progress)
     # It reads no parse, so both tiers of a model get the same one.
     settings = __version__, recipe.cleanup, recipe.seed, recipe.folds, recipe.damping, _FAMILIES, _ALONE, _IN_CONTEXT
-    key = hashlib.sha256(ascii((settings, _SHARES, _MOST_MARKED, _COSTS)).encode())
+    key = hashlib.sha256(ascii((settings, _SHARES, _MOST_MARKED, _MOST_CORPORA, _COSTS)).encode())
     for text in texts:
         key.update(ascii((text.text, text.label, text.group, text.source, text.genre, text.machine_spans)).encode())
     kept = cache_folder() / f"segmenter-{key.hexdigest()[:16]}.zip"
@@ -140,7 +153,9 @@ def _fit(texts: Sequence[Example], recipe: Recipe, jobs: int, progress: Progress
     in_context = Stack(members, np.full(len(members), 1 / len(members)), np.zeros(1))
     scores = in_context.combine(margins)
     by_words = source_weights(rows, 1.0)[owner] * words / np.maximum(np.bincount(owner, words), 1)[owner]
-    costs, figures = _choose_costs(np.ascontiguousarray(scores[:, 0]), starts, labels, kinds, by_words)
+    by_words[kinds == "human"] = words[kinds == "human"]  # the limit is on words, and long texts are marked most
+    sources = np.array([row.source or "" for row in rows])[owner]
+    costs, figures = _choose_costs(np.ascontiguousarray(scores[:, 0]), starts, labels, kinds, sources, by_words)
     return Segmenter(recipe.cleanup, features, alone, in_context, costs, figures)
 
 
@@ -181,15 +196,32 @@ def _sentence_labels(rows: Sequence[Example], batches: Sequence[Batch]) -> np.nd
 
 
 def _choose_costs(
-    scores: np.ndarray, starts: np.ndarray, labels: np.ndarray, kinds: np.ndarray, weights: np.ndarray
+    scores: np.ndarray,
+    starts: np.ndarray,
+    labels: np.ndarray,
+    kinds: np.ndarray,
+    sources: np.ndarray,
+    weights: np.ndarray,
 ) -> tuple[Costs, dict[str, float]]:
-    """The best balanced accuracy on mixed texts among the costs that leave human texts nearly unmarked."""
-    parts = (
-        np.array([(kinds == "mixed") & (labels == 1), (kinds == "mixed") & (labels == 0), kinds == "human"]) * weights
+    """The best balanced accuracy on mixed texts among the costs that leave human texts nearly unmarked.
+
+    Many costs come close to it, so each human text with any mark at all counts against them too.
+    """
+    human = kinds == "human"
+    cells = np.where(kinds == "mixed", labels, 2)  # human and machine sentences of mixed texts, then pure machine text
+    cells[human] = 3 + np.unique(sources[human], return_inverse=True)[1]
+    totals, owner = (
+        np.maximum(np.bincount(cells, weights), 1e-12),
+        np.repeat(np.arange(len(starts) - 1), np.diff(starts)),
     )
-    parts /= np.maximum(parts.sum(axis=1, keepdims=True), 1e-12)
-    found, wrong, marked = np.array([parts @ segment(scores, starts, *costs) for costs in _COSTS]).T
-    accuracy = (found + 1 - wrong) / 2
-    best = int(np.argmax(np.where(marked <= _MOST_MARKED, accuracy, -marked)))
+    human_texts, outcomes = len(np.unique(owner[human])), []
+    for costs in _COSTS:
+        machine = segment(scores, starts, *costs)
+        shares = np.bincount(cells, weights * machine) / totals
+        marked, touched = shares[3:].mean(), len(np.unique(owner[human & machine])) / human_texts
+        at_worst = max(np.quantile(shares[3:], _MOST_CORPORA, method="higher"), 2 * marked)
+        outcomes.append(((shares[1] + 1 - shares[0]) / 2, marked, at_worst, touched))
+    accuracy, marked, at_worst, touched = np.array(outcomes).T
+    best = int(np.argmax(np.where(at_worst <= _MOST_MARKED, accuracy - touched / 2, -1 - at_worst)))
     figures = {"balanced_accuracy": float(accuracy[best]), "human_words_marked": float(marked[best])}
     return Costs(*map(float, _COSTS[best])), figures

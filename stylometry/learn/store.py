@@ -1,4 +1,4 @@
-"""Model files. docs/model-file.md describes the format."""
+"""Model files. docs/architecture.md describes the format."""
 
 import hashlib
 import os

@@ -39,7 +39,7 @@ def test_six_models_ship_in_under_50_mb_each_from_its_recipe_and_with_its_card()
 def test_every_kind_of_learner_and_every_family_counts_in_detect():
     stack = load_model("detect").stack
     weighed = {member.kind for member, weight in zip(stack.members, stack.weights, strict=True) if weight > 0.02}
-    assert weighed == {"svm", "lightgbm", "catboost"}
+    assert weighed == {"svm", "lightgbm", "catboost", "network"}
     table = stylometry.load("detect").importance()
     used = set(table[(table.level == "family") & (table.share > 0)].family)
     assert used >= {"function_words", "pos", "dependency", "constituents", "diversity", "entropy", "correlation"}

@@ -46,15 +46,6 @@ def test_a_folder_rule_says_what_its_labels_mean():
     assert choose(examples, COLLAB)[0] == ["polished", "machine"]
 
 
-def test_a_files_rule_goes_before_its_folders():
-    rules = {"extra": {"spans_only": True}, "extra/rewrites": {"labels": {"7": "machine"}, "skip": ["0"]}}
-    files = {"main.jsonl": "0", "extra/rewrites.jsonl.gz": "07", "extra/rewrites_2.jsonl": "0"}
-    examples = [Example(f"{i} {path}", own, path=path) for path in files for own in files[path] for i in range(5)]
-    _, chosen, for_spans = choose(examples, Recipe(folders=rules))
-    assert {(e.path, e.label) for e in chosen} == {("main.jsonl", "human"), ("extra/rewrites.jsonl.gz", "machine")}
-    assert {example.path for example in for_spans} == {"extra/rewrites_2.jsonl"}
-
-
 def test_a_class_too_small_to_fold_is_refused(make_text):
     with pytest.raises(StylometryError, match="'rare' has too few texts"):
         choose([*examples_of(make_text), *[Example("the same", "rare")] * 9], Recipe())
