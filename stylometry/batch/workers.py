@@ -25,6 +25,8 @@ _Tag = TypeVar("_Tag")
 # One chunk being worked on and one waiting keep a worker busy; the third lets it pass a slow neighbour.
 CHUNKS_AHEAD = 3
 _POLL_SECONDS = 1.0
+# Or glibc hands each chunk's arrays back to the system, and the next chunk faults them in again.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": 16 << 20, "MALLOC_TRIM_THRESHOLD_": 128 << 20}
 _DIED = (
     "A worker process was killed, perhaps for want of memory: run again with fewer --jobs, "
     "and with --resume to keep what was done."
@@ -146,6 +148,7 @@ class _Pool:
         with open(handle, "wb") as file:
             pickle.dump(compute, file)
         environment = dict.fromkeys(THREAD_VARIABLES, "1")
+        environment |= {name: os.environ.get(name, str(size)) for name, size in _KEEP_MEMORY.items()}
         environment["STYLOMETRY_CACHE"] = os.environ.get("STYLOMETRY_CACHE") or str(cache_folder())
         self._executor = ProcessPoolExecutor(
             self.size, initializer=_begin, initargs=(self._parcel, self._lifeline), env=environment

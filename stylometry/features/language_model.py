@@ -106,3 +106,17 @@ def surprisals(
                     i += 1
                 values[side, t] = total / STEPS_PER_NAT
     return values
+
+
+@kernel
+def token_surprisals(rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The same where each token is one position. `rows` are those of the tables, already gathered for each."""
+    values = np.empty((rows.shape[2], len(rows)))
+    for side in range(rows.shape[2]):
+        own, enter, leave = values[side], rows[:, 0, side], rows[:, 1, side]
+        for t in range(1, len(own)):
+            own[t] = (np.int32(enter[t]) + leave[t - 1]) / STEPS_PER_NAT
+        for t in starts[:-1]:
+            if t < len(own):
+                own[t] = enter[t] / STEPS_PER_NAT
+    return values

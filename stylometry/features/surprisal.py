@@ -10,7 +10,14 @@ from stylometry.errors import StylometryError
 from stylometry.features.base import Batch, Column, Family, Stream
 from stylometry.features.counting import moments, ratio
 from stylometry.features.course import STRETCH, course, course_columns, second_side, sides_of
-from stylometry.features.language_model import add_counts, estimate, link_terms, longest_terms, surprisals
+from stylometry.features.language_model import (
+    add_counts,
+    estimate,
+    link_terms,
+    longest_terms,
+    surprisals,
+    token_surprisals,
+)
 from stylometry.features.ngrams import Ngrams
 from stylometry.features.terms import Vocabulary
 
@@ -110,9 +117,10 @@ class Surprisal(Family):
 
     def of_tokens(self, batch: Batch, view: str) -> np.ndarray:
         """float64 [sides, tokens]."""
-        tokens = batch.tokens
-        ends = tokens.end if view == "chars" else np.arange(1, len(tokens.end) + 1, dtype=np.int32)
-        return surprisals(*self._found(batch, view), self.tables[view], tokens.token_starts, ends)
+        tokens, (found, starts) = batch.tokens, self._found(batch, view)
+        if view == "chars":
+            return surprisals(found, starts, self.tables[view], tokens.token_starts, tokens.end)
+        return token_surprisals(self.tables[view].take(found, axis=0), starts)
 
     def dense(self, batch: Batch) -> np.ndarray:
         starts, parts = batch.tokens.token_starts, []
