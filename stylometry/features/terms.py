@@ -19,6 +19,7 @@ _INDEX_BITS = np.uint64(24)
 _INDEX_MASK = np.uint64((1 << 24) - 1)
 SEED = np.uint64(0x5851F42D4C957F2D)
 _MOST_MOVES = 500
+_HUGE_PAGE = 1 << 21  # bytes
 _MOST_COUNTERS = 1 << 25
 _CANDIDATES = 2  # rough counts let this many times the wanted number of terms through to the exact count
 
@@ -34,7 +35,7 @@ class Vocabulary:
     @cached_property
     def table(self) -> np.ndarray:
         for doublings in range(5):
-            table = np.zeros(_slots(int(2.1 * len(self.keys))) << doublings, np.uint64)
+            table = _empty_table(_slots(int(2.1 * len(self.keys))) << doublings)
             if _fill(self.keys, table):
                 return table
         raise StylometryError("A vocabulary of the model repeats its terms. Copy or train the model again.")
@@ -75,6 +76,14 @@ class Vocabulary:
         places = seen[best, 2:].tolist() if named else []
         names = [streams[number].name(last + 1 - length, last + 1) for length, number, last in places]
         return cls(keys[best], orders, names), seen[best, 0]
+
+
+def _empty_table(slots: int) -> np.ndarray:
+    """On a huge page, which NumPy asks for in a large array, scattered look-ups need no page walks."""
+    if 8 * slots < _HUGE_PAGE // 8:
+        return np.zeros(slots, np.uint64)
+    room = np.zeros(8 * slots + 2 * _HUGE_PAGE, np.uint8)
+    return room[-room.ctypes.data % _HUGE_PAGE :][: 8 * slots].view(np.uint64)
 
 
 def _slots(least: int) -> int:
