@@ -6,7 +6,8 @@
 import numpy as np
 
 from stylometry.features.base import Stream
-from stylometry.features.word_forms import token_stream
+from stylometry.features.counting import previous_uses
+from stylometry.features.word_forms import picked_stream, token_stream
 from stylometry.jit import kernel
 from stylometry.text.hashing import hash_codes, mix, positions_in
 from stylometry.text.tokens import LOWER, URL, WORD, Tokens
@@ -34,7 +35,8 @@ def skeleton_stream(tokens: Tokens, kept: np.ndarray) -> Stream:
 
 def echo_stream(tokens: Tokens, kept: np.ndarray, text_starts: np.ndarray) -> Stream:
     """A masked word keeps its capital, and every token tells whether its text has used it before."""
-    masked, echoes = _masked(tokens, kept), _echoes(tokens.type_ids, text_starts, len(tokens.type_hashes))
+    previous = previous_uses(tokens.type_ids, len(tokens.type_hashes))
+    masked, echoes = _masked(tokens, kept), _echoes(tokens.type_ids, previous, text_starts)
 
     def shown(t: int) -> str:
         word = _blank(tokens, t) if masked[tokens.type_ids[t]] else tokens.string(t, t + 1, lower=True)
@@ -46,16 +48,7 @@ def echo_stream(tokens: Tokens, kept: np.ndarray, text_starts: np.ndarray) -> St
 
 def glue_stream(tokens: Tokens, kept: np.ndarray) -> Stream:
     """Masked words are left out, so that a term reaches across them."""
-    places = np.flatnonzero((~_masked(tokens, kept)).take(tokens.type_ids))
-
-    def name(first: int, stop: int) -> str:
-        return " … ".join(tokens.string(t, t + 1, lower=True) for t in places[first:stop])
-
-    def span(first: int, stop: int) -> tuple[int, int]:
-        return int(tokens.source_begin[places[first]]), int(tokens.source_end[places[stop - 1]])
-
-    symbols = tokens.type_hashes.take(tokens.type_ids.take(places))
-    return Stream(symbols, np.searchsorted(places, tokens.token_starts), name, span)
+    return picked_stream(tokens, (~_masked(tokens, kept)).take(tokens.type_ids), " … ")
 
 
 def _masked(tokens: Tokens, kept: np.ndarray) -> np.ndarray:
@@ -82,10 +75,9 @@ def _skeleton(tokens: Tokens, masked: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _echoes(type_ids: np.ndarray, starts: np.ndarray, types: int) -> np.ndarray:
+def _echoes(type_ids: np.ndarray, previous: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """uint8 [tokens]: an index into `_ECHOES`."""
-    echoes, used = np.zeros(len(type_ids), np.uint8), np.full(types, -1, np.int32)
-    slots = 4096
+    echoes, slots = np.zeros(len(type_ids), np.uint8), 4096
     for text in range(len(starts) - 1):
         while slots < 4 * (starts[text + 1] - starts[text]):
             slots *= 2
@@ -95,7 +87,7 @@ def _echoes(type_ids: np.ndarray, starts: np.ndarray, types: int) -> np.ndarray:
         first = starts[text]
         for t in range(first, starts[text + 1]):
             own, earliest = type_ids[t], max(first, t - _MEMORY)
-            echoes[t], used[own] = used[own] >= earliest, t
+            echoes[t] = previous[t] >= earliest
             if t == first:
                 continue
             before = type_ids[t - 1]

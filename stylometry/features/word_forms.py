@@ -21,17 +21,23 @@ def token_stream(tokens: Tokens, symbols: np.ndarray, name: Callable[[int, int],
     return Stream(symbols, tokens.token_starts, name, span)
 
 
-def bare_stream(tokens: Tokens) -> Stream:
-    """One symbol for each word."""
-    places = np.flatnonzero(tokens.kind <= URL)
+def picked_stream(tokens: Tokens, picked: np.ndarray, between: str) -> Stream:
+    """One symbol for each token that is `picked`. In the name of a term, `between` parts them."""
+    places = np.flatnonzero(picked)
 
     def name(first: int, stop: int) -> str:
-        return " ".join(tokens.string(t, t + 1, lower=True) for t in places[first:stop])
+        return between.join(tokens.string(t, t + 1, lower=True) for t in places[first:stop])
 
     def span(first: int, stop: int) -> tuple[int, int]:
         return int(tokens.source_begin[places[first]]), int(tokens.source_end[places[stop - 1]])
 
-    return Stream(tokens.type_hashes.take(tokens.word_ids), tokens.word_starts, name, span)
+    symbols = tokens.type_hashes.take(tokens.type_ids.take(places))
+    return Stream(symbols, np.searchsorted(places, tokens.token_starts), name, span)
+
+
+def bare_stream(tokens: Tokens) -> Stream:
+    """One symbol for each word."""
+    return picked_stream(tokens, tokens.kind <= URL, " ")
 
 
 def stem_stream(tokens: Tokens) -> Stream:

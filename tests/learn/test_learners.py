@@ -40,7 +40,8 @@ def test_a_learner_learns_and_its_contributions_add_up(learner, classes):
     fitted = type(learner)(**learner.settings).fit(x, labels, np.ones(300), seed=0)
     margins = fitted.margins(x)
     assert ((margins[:, 0] > 0 if classes == 2 else margins.argmax(axis=1)) == labels).mean() > 0.55
-    assert fitted.contributions(x).sum(axis=2) == pytest.approx(margins, abs=1e-5)
+    rounding = 1e-5 if isinstance(learner, Network) else 1e-6  # the network sums in single precision
+    assert fitted.contributions(x).sum(axis=2) == pytest.approx(margins, abs=rounding)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
