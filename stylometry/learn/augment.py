@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from stylometry.errors import StylometryError
 from stylometry.features.course import MACHINE_WRITTEN
 from stylometry.io.labels import Example
 from stylometry.learn.attacks import attack, seeded
@@ -183,4 +184,9 @@ def _stand_in(examples: Sequence[Example], recipe: Recipe) -> list[Example]:
         free = example.label == "machine" and example.source not in covered
         return free and seeded(example.text, recipe.seed, "stand in").random() < recipe.stand_ins
 
-    return [replace(example, label="humanized") if drawn(example) else example for example in examples]
+    taken = [drawn(example) for example in examples]
+    if any(taken) and sum(taken) == sum(example.label == "machine" for example in examples):
+        raise StylometryError(f"stand_ins = {recipe.stand_ins:g} leaves no machine text. Give a smaller share.")
+    return [
+        replace(example, label="humanized") if own else example for example, own in zip(examples, taken, strict=True)
+    ]

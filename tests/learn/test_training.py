@@ -120,6 +120,12 @@ def test_machine_texts_stand_in_for_humanized_ones_only_where_a_source_has_none(
     assert len(changed) == pytest.approx(60, abs=20)
 
 
+def test_stand_ins_may_not_take_every_machine_text():
+    examples = [Example(f"{name} {i}", name, source=name) for name in ("machine", "humanized") for i in range(5)]
+    with pytest.raises(StylometryError, match="stand_ins = 1 leaves no machine text"):
+        augment(examples, Recipe(stand_ins=1), ["humanized", "machine"])
+
+
 def test_an_edit_keeps_much_of_the_machine_text_and_brings_in_human_words(make_text):
     examples = examples_of(make_text, sentences=20, purity=1)
     made = augment(examples, Recipe(edits=10), ["human", "edited", "machine"])[len(examples) :]
