@@ -5,12 +5,16 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 from stylometry import __version__
 from stylometry.cache import cache_folder
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# An index that is known not to be negative, as in `codes[at(i)]`. It spares a hot loop the check for one that is.
+at = np.uintp
 
 
 def kernel(function: _Function) -> _Function:

@@ -19,7 +19,10 @@ _ENTRY = struct.Struct("<QII")  # the answer's length, its checksum, the checksu
 
 
 def checksum(texts: Sequence[str]) -> int:
-    return zlib.crc32("\0".join(texts).encode("utf-8", "surrogatepass"))
+    value = 0
+    for text in texts:  # one by one, since a single wide character would slow the encoding of all
+        value = zlib.crc32(b"\0", zlib.crc32(text.encode("utf-8", "surrogatepass"), value))
+    return value
 
 
 def first_change(before: Mapping[str, Any], now: Mapping[str, Any]) -> str | None:

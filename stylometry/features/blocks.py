@@ -8,7 +8,7 @@ import numpy as np
 from stylometry.errors import StylometryError
 from stylometry.features.base import Batch, Family
 from stylometry.features.terms import Vocabulary
-from stylometry.jit import kernel
+from stylometry.jit import at, kernel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -89,24 +89,28 @@ def tf_idf(found: np.ndarray, starts: np.ndarray, idf: np.ndarray) -> "csr_matri
 @kernel
 def _tf_idf(found: np.ndarray, starts: np.ndarray, idf: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     values, terms = np.empty(len(found), np.float32), np.empty(len(found) + 1, np.int32)
-    rows, counts = np.zeros(len(starts), np.int32), np.zeros(len(idf) + 1, np.int32)
-    damped = np.empty(64, np.float32)
+    rows, counts = np.zeros(len(starts), np.int32), np.zeros(len(idf), np.int32)
+    known, damped = np.empty(len(found) + 1, np.int32), np.empty(64, np.float32)
     for count in range(1, len(damped)):
         damped[count] = 1 + np.log(count)
     size = 0
     for text in range(len(starts) - 1):
-        counts[0] = 1  # the place of unknown terms, which never enter the row
-        for term in found[starts[text] : starts[text + 1]]:
-            terms[size] = term
-            size += counts[np.uint32(term + 1)] == 0
-            counts[np.uint32(term + 1)] += 1
+        # Each list is written at its end, which then moves on or not: a branch here would be mispredicted.
+        uses = 0
+        for i in range(at(starts[text]), at(starts[text + 1])):
+            known[at(uses)] = found[i]
+            uses += found[i] >= 0
+        for i in range(uses):
+            term, count = known[i], counts[at(known[i])]
+            terms[at(size)], counts[at(term)] = term, count + 1
+            size += count == 0
         own_terms, own_values, squares = terms[rows[text] : size], values[rows[text] : size], 0.0
         for i in range(len(own_terms)):
-            term = np.uint32(own_terms[i])
-            count = counts[term + 1]
-            counts[term + 1] = 0
-            own_values[i] = (damped[count] if count < len(damped) else 1 + np.log(count)) * idf[term]
-            squares += own_values[i] * own_values[i]
+            term = own_terms[i]
+            count, counts[at(term)] = counts[at(term)], 0
+            value = np.float32((damped[at(count)] if count < len(damped) else 1 + np.log(count)) * idf[at(term)])
+            own_values[i] = value
+            squares += value * value
         scale = 1 / np.sqrt(squares)
         for i in range(len(own_values)):
             own_values[i] *= scale

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.features.base import Batch, Column, Stream
-from stylometry.features.counting import count_true, in_order, moments, per_100_words, ratio, share_true
+from stylometry.features.counting import in_order, moments, per_100_words, ratio, share_true
 from stylometry.features.syntactic import (
     SyntacticFamily,
     amount,
@@ -22,6 +22,7 @@ from stylometry.syntax.arrays import Syntax
 from stylometry.syntax.labels import TAG
 from stylometry.syntax.projection import trees_of
 from stylometry.syntax.trees import PHRASE, PHRASES, Trees
+from stylometry.text.arrays import count_true
 from stylometry.text.hashing import hash_strings, mix, starts_of
 
 _LONGEST_PATH = 20

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from stylometry.features.base import Column
-from stylometry.jit import kernel
+from stylometry.jit import at, kernel
+from stylometry.text.arrays import count_true
 
 Measures = dict[str, np.ndarray]  # column name -> one value for each text
 
@@ -42,7 +43,7 @@ def _moments(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
         total, least, most = 0.0, own[0], own[0]
         for i in range(n):
             total += own[i]
-            least, most = min(least, own[i]), max(most, own[i])
+            least, most = own[i] if own[i] < least else least, own[i] if own[i] > most else most
         mean = total / n if least < most else least
         found[0, run], found[3, run], found[4, run] = mean, least, most
         if n == 1:
@@ -71,7 +72,7 @@ def tally(ids: np.ndarray, starts: np.ndarray, classes: np.ndarray, width: int) 
     for run in range(len(starts) - 1):
         own, row = ids[starts[run] : starts[run + 1]], counts[run]
         for i in range(len(own)):
-            row[np.uint32(classes[np.uint32(own[i])])] += 1  # unsigned, to spare the check for a negative index
+            row[at(classes[at(own[i])])] += 1
     return counts
 
 
@@ -81,14 +82,9 @@ def previous_uses(ids: np.ndarray, types: int) -> np.ndarray:
     last = np.full(types, -1, np.int32)
     previous = np.empty(len(ids), np.int32)
     for i in range(len(ids)):
-        previous[i] = last[ids[i]]
-        last[ids[i]] = i
+        previous[i] = last[at(ids[i])]
+        last[at(ids[i])] = i
     return previous
-
-
-def count_true(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """How many of `flags` are set in each run."""
-    return np.diff(np.searchsorted(np.flatnonzero(flags), starts))
 
 
 def share_true(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:

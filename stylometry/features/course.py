@@ -54,12 +54,14 @@ def course_columns(prefix: str, what: str) -> list[Column]:
 def course(steps: np.ndarray, starts: np.ndarray, stretch: int) -> np.ndarray:
     """float64 [texts, COURSE_WIDTH], in the order of `course_columns`."""
     found = np.full((len(starts) - 1, COURSE_WIDTH), np.nan)
-    sums = np.zeros(len(steps) + 1)
+    sums, strengths = np.empty(len(steps) + 1), np.empty(len(steps))
+    sums[0] = 0
     for text in range(len(starts) - 1):
         own, row = steps[starts[text] : starts[text + 1]], found[text]
-        n, squares, tilt = len(own), 0.0, 0.0
+        n, total, squares, tilt = len(own), 0.0, 0.0, 0.0
         for i in range(n):
-            sums[i + 1] = sums[i] + own[i]
+            total += own[i]
+            sums[i + 1] = total
             squares += own[i] * own[i]
             tilt += own[i] * (i - (n - 1) / 2)
         if n == 0:
@@ -73,19 +75,19 @@ def course(steps: np.ndarray, starts: np.ndarray, stretch: int) -> np.ndarray:
         row[3], row[4] = sums[quarter] / quarter, (sums[n] - sums[n - quarter]) / quarter
         row[5] = row[4] - row[3]
         lowest, highest, above, switches, side, error = np.inf, -np.inf, 0, 0, 0, row[1] * np.sqrt(width)
+        later = sums[width:]
         for i in range(n - width + 1):
-            part = sums[i + width] - sums[i]
-            lowest, highest, above = min(lowest, part), max(highest, part), above + (part > 0)
-            if abs(part) > error:
-                switches += side * part < 0
-                side = 1 if part > 0 else -1
+            part = later[i] - sums[i]
+            lowest, highest = part if part < lowest else lowest, part if part > highest else highest
+            leaning = int(part > error) - int(part < -error)
+            above, switches, side = above + (part > 0), switches + (side * leaning < 0), leaning or side
         row[6], row[7], row[8], row[9] = lowest / width, highest / width, above / (n - width + 1), switches
         edge = max(min(stretch // 2, n // 2), 1)
-        best, cut = -1.0, edge
-        for i in range(edge, n - edge + 1):
-            strength = (mean * i - sums[i]) ** 2 / (float(i) * (n - i))
-            if strength > best:
-                best, cut = strength, i
+        inner, own_strengths = sums[edge:], strengths[: n - 2 * edge + 1]
+        for i in range(len(own_strengths)):
+            before = float(np.int32(edge + i))  # 32 bits convert as a vector
+            own_strengths[i] = (mean * before - inner[i]) ** 2 / (before * (n - before))
+        cut = edge + np.argmax(own_strengths)
         row[12], row[13] = sums[cut] / cut, (sums[n] - sums[cut]) / (n - cut)
         row[10], row[11] = cut / n, (row[13] - row[12]) * np.sqrt(cut * (n - cut) / n)
     return found

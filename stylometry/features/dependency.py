@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.features.base import Batch, Column, Stream
-from stylometry.features.counting import count_true, in_order, moments, ratio, share_true
+from stylometry.features.counting import in_order, moments, ratio, share_true
 from stylometry.features.syntactic import (
     SyntacticFamily,
     amount,
@@ -23,6 +23,7 @@ from stylometry.features.syntactic import (
 from stylometry.jit import kernel
 from stylometry.syntax.arrays import Syntax
 from stylometry.syntax.labels import CLASS, COARSE_NAMES, RELATION_NAMES, RELATIONS, TAG_NAMES, relation_set
+from stylometry.text.arrays import count_true
 from stylometry.text.hashing import hash_strings, mix, starts_of
 
 _LONG_ARC = 5  # words

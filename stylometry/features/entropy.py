@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.features.base import Batch, Column, Family
-from stylometry.features.counting import Measures, count_true, in_order, moments, previous_uses, ratio
+from stylometry.features.counting import Measures, in_order, moments, previous_uses, ratio
 from stylometry.features.entropy_kernels import CLOSE, LOG2, entropies, longer_grams, lz77, repeats, vocabularies
+from stylometry.text.arrays import count_true, look_up
 from stylometry.text.hashing import starts_of
 from stylometry.text.tokens import PUNCTUATION, Tokens
 
@@ -178,11 +179,11 @@ def _repetition(tokens: Tokens) -> Measures:
     starts, words = tokens.word_starts, np.diff(tokens.word_starts)
     previous = previous_uses(tokens.word_ids, len(tokens.type_hashes))
     long_types = tokens.end[tokens.type_tokens] - tokens.begin[tokens.type_tokens] >= _LONG
-    is_long = long_types.view(np.int8).take(tokens.word_ids)
+    is_long = look_up(long_types.view(np.int8), tokens.word_ids)
     count, logs, squares, close, long_words, long_count, long_logs, late = repeats(previous, is_long, starts, LOG2)
     mean_log = ratio(logs, count)
 
-    sentence_starts = tokens.words_before()[tokens.sentence_starts]
+    sentence_starts = tokens.words_before(tokens.sentence_starts)
     sentence_starts = sentence_starts[np.append(True, np.diff(sentence_starts) > 0)]
     different, shared, long_different, long_shared = vocabularies(previous, is_long, sentence_starts)
     text_sentences = np.searchsorted(sentence_starts, starts)

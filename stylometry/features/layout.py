@@ -9,9 +9,10 @@ import numpy as np
 
 from stylometry.errors import UsageError
 from stylometry.features.base import Batch, Column, Family, Stream
-from stylometry.features.counting import Measures, count_true, in_order, moments, per_100_words, ratio, tally
+from stylometry.features.counting import Measures, in_order, moments, per_100_words, ratio, tally
 from stylometry.features.layout_lines import BLANK, ENDINGS, OPENINGS, SHAPES, characters, read_lines, uniform
 from stylometry.features.layout_tokens import TOKEN_VIEWS, typed_stream
+from stylometry.text.arrays import count_true
 from stylometry.text.hashing import hash_strings, starts_of
 from stylometry.text.tokens import decode, encode
 

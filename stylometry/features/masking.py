@@ -8,7 +8,8 @@ import numpy as np
 from stylometry.features.base import Stream
 from stylometry.features.counting import previous_uses
 from stylometry.features.word_forms import picked_stream, token_stream
-from stylometry.jit import kernel
+from stylometry.jit import at, kernel
+from stylometry.text.arrays import look_up
 from stylometry.text.hashing import hash_codes, mix, positions_in
 from stylometry.text.tokens import LOWER, URL, WORD, Tokens
 
@@ -48,7 +49,7 @@ def echo_stream(tokens: Tokens, kept: np.ndarray, text_starts: np.ndarray) -> St
 
 def glue_stream(tokens: Tokens, kept: np.ndarray) -> Stream:
     """Masked words are left out, so that a term reaches across them."""
-    return picked_stream(tokens, (~_masked(tokens, kept)).take(tokens.type_ids), " … ")
+    return picked_stream(tokens, look_up(~_masked(tokens, kept), tokens.type_ids), " … ")
 
 
 def _masked(tokens: Tokens, kept: np.ndarray) -> np.ndarray:
@@ -85,25 +86,23 @@ def _echoes(type_ids: np.ndarray, previous: np.ndarray, starts: np.ndarray) -> n
     pairs, mask = np.zeros(slots, np.int32), np.uint64(slots - 1)
     for text in range(len(starts) - 1):
         first = starts[text]
-        for t in range(first, starts[text + 1]):
-            own, earliest = type_ids[t], max(first, t - _MEMORY)
-            echoes[t] = previous[t] >= earliest
-            if t == first:
-                continue
-            before = type_ids[t - 1]
+        for t in range(first + 1, starts[text + 1]):
+            own, before, earliest = type_ids[at(t)], type_ids[at(t - 1)], max(first, t - _MEMORY)
             slot = mix(np.uint64(before) << np.uint64(32), np.uint64(own)) & mask
-            while pairs[slot] > first and (type_ids[pairs[slot]] != own or type_ids[pairs[slot] - 1] != before):
+            end = pairs[slot]
+            while end > first and (type_ids[at(end)] != own or type_ids[at(end - 1)] != before):
                 slot = (slot + np.uint64(1)) & mask
-            echoes[t] += pairs[slot] > earliest
+                end = pairs[slot]
+            echoes[at(t)] = int(previous[at(t)] >= earliest) + int(end > earliest)
             pairs[slot] = t
     return echoes
 
 
 @kernel
 def _with_echoes(tokens: Tokens, masked: np.ndarray, echoes: np.ndarray) -> np.ndarray:
-    symbols = np.empty(len(echoes), np.uint64)
-    for t, number in enumerate(tokens.type_ids):
-        hidden = np.uint64(masked[number])
-        own = hidden * np.uint64(tokens.case[t] != LOWER) + (np.uint64(1) - hidden) * tokens.type_hashes[number]
+    ids, case, shown = tokens.type_ids, tokens.case, tokens.type_hashes * ~masked
+    symbols = np.empty(len(ids), np.uint64)
+    for t in range(len(ids)):
+        own = shown[at(ids[t])] + np.uint64(masked[at(ids[t])] & (case[t] != LOWER))
         symbols[t] = mix(own << np.uint64(2), np.uint64(echoes[t]))
     return symbols

@@ -3,9 +3,10 @@
 import numpy as np
 
 from stylometry.features.base import Column
-from stylometry.features.counting import Measures, count_true, moments, per_100_words, previous_uses, ratio, share_true
+from stylometry.features.counting import Measures, moments, per_100_words, previous_uses, ratio, share_true
 from stylometry.features.shape_marks import COMMA, LAST_STOP
 from stylometry.features.spelling import ING, Spelling, types_among
+from stylometry.text.arrays import count_true, look_up
 from stylometry.text.tokens import LOWER, TITLE, URL, WORD, Tokens, decode
 
 _SHORT, _LONG = 8, 30  # words: about the shortest and the longest sixth of sentences in ordinary prose
@@ -98,7 +99,7 @@ def measure(tokens: Tokens, spelling: Spelling, marks: np.ndarray) -> Measures:
     """`marks` gives the kind of mark for each type."""
     hundredth = np.diff(tokens.word_starts) / 100
     # One more place than tokens, so that "the token after" always exists; it counts as the start of a sentence.
-    mark = np.append(marks.astype(np.int8).take(tokens.type_ids), np.int8(0))
+    mark = np.append(look_up(marks.astype(np.int8), tokens.type_ids), np.int8(0))
     opens = np.zeros(len(mark), np.bool_)
     opens[tokens.sentence_starts] = True
 
@@ -125,7 +126,8 @@ def measure(tokens: Tokens, spelling: Spelling, marks: np.ndarray) -> Measures:
 
     inner = (tokens.case == TITLE) & (tokens.end - tokens.begin > 1)
     inner[opener] = False
-    small_i = types_among(tokens, ("i", "i'm", "i've", "i'll", "i'd")).take(tokens.type_ids) & (tokens.case == LOWER)
+    small_i = look_up(types_among(tokens, ("i", "i'm", "i've", "i'll", "i'd")), tokens.type_ids)
+    small_i &= tokens.case == LOWER
     opener_types = tokens.type_ids[opener]
     earlier = previous_uses(opener_types, len(tokens.type_hashes))
     repeated = earlier >= np.repeat(starts[:-1], sentences)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from stylometry.features.base import Column
-from stylometry.features.counting import Measures, count_true, moments, per_100_words, ratio, tally
+from stylometry.features.counting import Measures, moments, per_100_words, ratio, tally
 from stylometry.features.spelling import ENDING_COLUMNS, LONGEST_WORD, MOST_SYLLABLES, Spelling
+from stylometry.text.arrays import count_true, look_up
 from stylometry.text.tokens import NUMBER, UPPER, URL, Tokens
 
 _SHORT, _LONG = 3, 7  # 7 is where LIX and RIX call a word long
@@ -95,7 +96,7 @@ def measure(tokens: Tokens, spelling: Spelling, sentence_length: np.ndarray) -> 
     ids, starts = tokens.word_ids, tokens.word_starts
     words = np.diff(starts)
     one, hundredth = ratio(np.ones(len(words)), words), words / 100
-    length = moments(spelling.length.astype(np.float64).take(ids), starts)
+    length = moments(look_up(spelling.length, ids), starts)
     curve = tally(ids, starts, np.minimum(spelling.length, _CURVE), _CURVE + 1)
     endings = ratio(tally(ids, starts, spelling.ending, len(ENDING_COLUMNS) + 1).T, hundredth)
     capitals = np.flatnonzero(tokens.case == UPPER)

@@ -1,8 +1,4 @@
-"""A pruned vocabulary of the n-grams of a stream, and look-ups in it.
-
-A term is known by 40 bits of its hash, rolled backwards from its last symbol. A slot of the table holds those bits
-above the term's index + 1.
-"""
+"""A pruned vocabulary of the n-grams of a stream."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -10,16 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from stylometry.errors import StylometryError
 from stylometry.features.base import Stream
+from stylometry.features.term_table import INDEX_BITS, SEED, TermTable, find_terms, term_table
 from stylometry.jit import kernel
 from stylometry.text.hashing import mix
 
-_INDEX_BITS = np.uint64(24)
-_INDEX_MASK = np.uint64((1 << 24) - 1)
-SEED = np.uint64(0x5851F42D4C957F2D)
-_MOST_MOVES = 500
-_HUGE_PAGE = 1 << 21  # bytes
 _MOST_COUNTERS = 1 << 25
 _CANDIDATES = 2  # rough counts let this many times the wanted number of terms through to the exact count
 
@@ -33,16 +24,12 @@ class Vocabulary:
         return len(self.keys)
 
     @cached_property
-    def table(self) -> np.ndarray:
-        for doublings in range(5):
-            table = _empty_table(_slots(int(2.1 * len(self.keys))) << doublings)
-            if _fill(self.keys, table):
-                return table
-        raise StylometryError("A vocabulary of the model repeats its terms. Copy or train the model again.")
+    def _table(self) -> TermTable:
+        return term_table(self.keys)
 
     def find(self, stream: Stream) -> np.ndarray:
         """int32 [positions, orders]: the term of each length that ends at each position, or -1."""
-        return _find(self.table, stream.symbols, stream.starts, self.shortest, self.longest)
+        return find_terms(self._table, stream.symbols, stream.starts, self.shortest, self.longest)
 
     def state(self) -> dict[str, Any]:
         return {"keys": self.keys, "orders": [self.shortest, self.longest], "names": self.names}
@@ -78,63 +65,8 @@ class Vocabulary:
         return cls(keys[best], orders, names), seen[best, 0]
 
 
-def _empty_table(slots: int) -> np.ndarray:
-    """On a huge page, which NumPy asks for in a large array, scattered look-ups need no page walks."""
-    if 8 * slots < _HUGE_PAGE // 8:
-        return np.zeros(slots, np.uint64)
-    room = np.zeros(8 * slots + 2 * _HUGE_PAGE, np.uint8)
-    return room[-room.ctypes.data % _HUGE_PAGE :][: 8 * slots].view(np.uint64)
-
-
 def _slots(least: int) -> int:
     return 1 << max(least, 16).bit_length()
-
-
-@kernel
-def _homes(key: np.uint64, mask: np.uint64) -> tuple[np.uint64, np.uint64]:
-    return key & mask, ((key * SEED) >> np.uint64(32)) & mask
-
-
-@kernel
-def _fill(keys: np.ndarray, table: np.ndarray) -> bool:
-    """Cuckoo hashing: a term that finds its slot taken sends the tenant to that one's other home."""
-    mask = np.uint64(len(table) - 1)
-    for index in range(len(keys)):
-        entry, slot = (keys[index] << _INDEX_BITS) | np.uint64(index + 1), keys[index] & mask
-        for _ in range(_MOST_MOVES):
-            entry, table[slot] = table[slot], entry
-            if entry == 0:
-                break
-            first, second = _homes(entry >> _INDEX_BITS, mask)
-            slot = second if slot == first else first
-        if entry != 0:
-            return False
-    return True
-
-
-@kernel
-def _find(table: np.ndarray, symbols: np.ndarray, starts: np.ndarray, shortest: int, longest: int) -> np.ndarray:
-    found, mask = np.empty((len(symbols), longest - shortest + 1), np.int32), np.uint64(len(table) - 1)
-    states = np.empty(len(symbols), np.uint64)
-    for text in range(len(starts) - 1):
-        own, rows = symbols[starts[text] : starts[text + 1]], found[starts[text] : starts[text + 1]]
-        states[: len(own)] = SEED
-        for back in range(longest):
-            column, ends = back + 1 - shortest, states[back : len(own)]
-            for i in range(len(ends)):
-                ends[i] = mix(ends[i], own[i])
-            if column < 0:
-                continue
-            rows[:back, column] = -1
-            terms = rows[back:, column]
-            # Without a branch, the processor waits for many slots at once.
-            for i in range(len(ends)):
-                key = ends[i] >> _INDEX_BITS
-                first, second = _homes(key, mask)
-                one, other = table[first], table[second]
-                entry = one * np.uint64(one >> _INDEX_BITS == key) | other * np.uint64(other >> _INDEX_BITS == key)
-                terms[i] = np.int32(entry & _INDEX_MASK) - 1
-    return found
 
 
 @kernel
@@ -171,7 +103,7 @@ def _count_exactly(
                 state = mix(state, symbols[i + 1 - length])
                 if length < shortest or counters[state & rough] < cutoff:
                     continue
-                key = state >> _INDEX_BITS
+                key = state >> INDEX_BITS
                 slot = key & mask
                 for _ in range(64):  # bounded, so that a table that fills up loses rare terms and does not hang
                     if seen[slot, 0] == 0:

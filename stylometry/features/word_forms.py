@@ -6,7 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from stylometry.features.base import Stream
-from stylometry.text.hashing import hash_strings
+from stylometry.text.arrays import count_true, look_up
+from stylometry.text.hashing import hash_strings, starts_of
 from stylometry.text.tokens import URL, Tokens
 
 _STEMS_KEPT = 1 << 17
@@ -31,8 +32,8 @@ def picked_stream(tokens: Tokens, picked: np.ndarray, between: str) -> Stream:
     def span(first: int, stop: int) -> tuple[int, int]:
         return int(tokens.source_begin[places[first]]), int(tokens.source_end[places[stop - 1]])
 
-    symbols = tokens.type_hashes.take(tokens.type_ids.take(places))
-    return Stream(symbols, np.searchsorted(places, tokens.token_starts), name, span)
+    symbols = look_up(tokens.type_hashes, tokens.type_ids.take(places))
+    return Stream(symbols, starts_of(count_true(picked, tokens.token_starts)), name, span)
 
 
 def bare_stream(tokens: Tokens) -> Stream:
@@ -47,7 +48,7 @@ def stem_stream(tokens: Tokens) -> Stream:
     def name(first: int, stop: int) -> str:
         return " ".join(stems[number] for number in tokens.type_ids[first:stop])
 
-    return token_stream(tokens, hash_strings(stems).take(tokens.type_ids), name)
+    return token_stream(tokens, look_up(hash_strings(stems), tokens.type_ids), name)
 
 
 @lru_cache(_STEMS_KEPT)

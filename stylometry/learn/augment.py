@@ -30,7 +30,7 @@ def sentences_of(texts: Sequence[str], cleanup: Sequence[str]) -> Iterator[np.nd
     for chunk in in_chunks(texts):
         tokens = tokenize(chunk, cleanup)
         starts = tokens.sentence_starts
-        words = np.diff(tokens.words_before()[starts])
+        words = np.diff(tokens.words_before(starts))
         rows = np.column_stack([tokens.source_begin[starts[:-1]], tokens.source_end[starts[1:] - 1], words])
         yield from (rows[a:b] for a, b in pairwise(tokens.text_sentences))
 

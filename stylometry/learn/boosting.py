@@ -49,7 +49,7 @@ class LightGbm(Learner):
 
     def margins(self, x: Any) -> np.ndarray:
         if isinstance(x, np.ndarray) and self._forest and x.shape[1] == self._forest.columns:
-            return walk(self._forest, np.ascontiguousarray(x, np.float32))
+            return walk(self._forest, np.ascontiguousarray(x.T, np.float32))
         return self._booster.predict(x, raw_score=True, num_threads=1).reshape(x.shape[0], -1)
 
     def contributions(self, x: Any) -> np.ndarray | None:

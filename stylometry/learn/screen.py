@@ -3,11 +3,11 @@
 import numpy as np
 
 from stylometry.features.counting import previous_uses
-from stylometry.jit import kernel
+from stylometry.jit import at, kernel
 from stylometry.learn.language import Language
-from stylometry.text.tokens import NUMBER, SYMBOL, URL, WORD, Tokens
+from stylometry.text.tokens import NUMBER, SYMBOL, URL, WORD, Tokens, encode
 
-_CODE_MARKS = tuple(map(ord, "{}[]();=<>|\\/+_$@&^"))
+_IS_CODE_MARK = np.isin(np.arange(129), encode("{}[]();=<>|\\/+_$@&^"))  # the last stands for all beyond ASCII
 # Limits of prose. About one human training text in 200 passes one of them, mostly an abstract full of formulas.
 _LEAST_WORDS = 0.5  # share of tokens
 _MOST_NUMBERS = 0.3  # share of words, addresses included
@@ -47,19 +47,17 @@ def _counts(tokens: Tokens, previous: np.ndarray) -> np.ndarray:
     kinds, chars, begin, end = tokens.kind, tokens.chars, tokens.begin, tokens.end
     for text in range(len(counts)):
         plain = numbers = marks = operators = fresh = far_letters = 0
-        for t in range(tokens.token_starts[text], tokens.token_starts[text + 1]):
-            char = chars[begin[t]]
-            if kinds[t] == WORD:
-                plain += 1
-                far_letters += (end[t] - begin[t]) * (char >= 0xE00)  # Thai and beyond
-            elif NUMBER <= kinds[t] <= URL:
-                numbers += 1
-            elif char in _CODE_MARKS:
-                marks += 1
-                operators += (kinds[t] == SYMBOL and char != 36) or char >= 123  # not "$"; braces
+        for t in range(at(tokens.token_starts[text]), at(tokens.token_starts[text + 1])):
+            kind, char = kinds[t], chars[at(begin[t])]
+            is_mark = (kind > URL) & _IS_CODE_MARK[min(char, len(_IS_CODE_MARK) - 1)]
+            plain += kind == WORD
+            far_letters += (end[t] - begin[t]) * ((kind == WORD) & (char >= 0xE00))  # Thai and beyond
+            numbers += (kind >= NUMBER) & (kind <= URL)
+            marks += is_mark
+            operators += is_mark & ((kind == SYMBOL) & (char != 36) | (char >= 123))  # not "$"; braces
         first = tokens.word_starts[text]
         for w in range(first, tokens.word_starts[text + 1]):
-            fresh += previous[w] < max(first, w - _MEMORY)
+            fresh += previous[at(w)] < max(first, w - _MEMORY)
         for column, count in enumerate((plain, numbers, marks, operators, fresh, far_letters)):
             counts[text, column] = count
     return counts

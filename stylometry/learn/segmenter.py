@@ -64,7 +64,7 @@ class Segmenter:
 
 
 def sentence_words(batch: Batch) -> np.ndarray:
-    return np.diff(batch.tokens.words_before()[batch.tokens.sentence_starts])
+    return np.diff(batch.tokens.words_before(batch.tokens.sentence_starts))
 
 
 def context(

@@ -8,16 +8,15 @@ import numpy as np
 from stylometry.jit import kernel
 
 _CATEGORICAL, _DEFAULT_LEFT, _MISSING_ZERO, _MISSING_NAN = 1, 2, 4, 8  # bits of a node's `decision_type`
-_ROWS = 32  # walked together, so that their steps overlap and their features stay in the cache
 
 
 class Forest(NamedTuple):
-    """The nodes of all trees. A leaf is its own child."""
+    """The nodes of all trees. In each, the leaves come last, and a child comes after its parent."""
 
     feature: np.ndarray
     threshold: np.ndarray
     missing_right: np.ndarray
-    children: np.ndarray  # left and right of each node in turn
+    children: np.ndarray  # [nodes, 2]; a leaf is its own child
     value: np.ndarray
     roots: np.ndarray
     width: int
@@ -54,38 +53,38 @@ def read_forest(model: str) -> Forest | None:
         roots.append(roots[-1] + len(nodes))
     nodes, columns = np.vstack(parts), int(head["max_feature_idx"]) + 1
     feature, children = nodes[:, 0].astype(np.uint32), nodes[:, 3:5].astype(np.uint32)
-    if feature.max() >= columns or children.max() >= len(nodes):
+    if feature.max() >= columns or children.max() >= len(nodes) or (np.arange(len(nodes)) > children.T).any():
         return None
     return Forest(
-        *(feature, nodes[:, 1].copy(), nodes[:, 2] > 0, children.ravel(), nodes[:, 5].copy()),
+        *(feature, _rounded_down(nodes[:, 1]), nodes[:, 2] > 0, children, nodes[:, 5].copy()),
         *(np.array(roots, np.uint32), int(head["num_tree_per_iteration"]), columns),
     )
 
 
+def _rounded_down(thresholds: np.ndarray) -> np.ndarray:
+    """As float32, which every float32 value passes just where it passes the threshold itself."""
+    with np.errstate(over="ignore"):
+        nearest = thresholds.astype(np.float32)
+        return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
+
+
 @kernel
-def walk(forest: Forest, x: np.ndarray) -> np.ndarray:
-    """float64 [rows, width], for float32 rows of `forest.columns` values."""
-    feature, threshold, missing_right, children = (
-        forest.feature,
-        forest.threshold,
-        forest.missing_right,
-        forest.children,
-    )
-    margins, at = np.zeros((len(x), forest.width)), np.empty(_ROWS, np.uint32)
-    for first in range(0, len(x), _ROWS):
-        rows = x[first : first + _ROWS]
-        for tree in range(len(forest.roots) - 1):
-            at[:] = forest.roots[tree]
-            for _ in range(forest.roots[tree + 1] - forest.roots[tree]):
-                moved = False
-                for row in range(len(rows)):
-                    node = at[row]
-                    value = rows[row, feature[node]]
-                    right = (value > threshold[node]) | ((value != value) & missing_right[node])
-                    at[row] = children[np.uint32(2 * node + right)]
-                    moved |= at[row] != node
-                if not moved:
-                    break
-            for row in range(len(rows)):
-                margins[first + row, tree % forest.width] += forest.value[at[row]]
+def walk(forest: Forest, columns: np.ndarray) -> np.ndarray:
+    """float64 [rows, width], from float32 [forest.columns, rows]. A node is put to all rows at once, as vectors."""
+    feature, threshold, missing_right, children, leaf_value, roots, width, _ = forest
+    margins, places = np.zeros((columns.shape[1], width)), np.empty(columns.shape[1], np.uint32)
+    for tree in range(len(roots) - 1):
+        places[:] = roots[tree]
+        for node in range(roots[tree], roots[tree + 1]):
+            here, left, right = np.uint32(node), children[node, 0], children[node, 1]
+            if left == here:
+                break
+            values, limit, missing = columns[feature[node]], threshold[node], missing_right[node]
+            for row in range(len(places)):
+                value, place = values[row], places[row]
+                child = right if (value > limit) | ((value != value) & missing) else left
+                places[row] = child if place == here else place
+        own = margins[:, tree % width]
+        for row in range(len(places)):
+            own[row] += leaf_value[places[row]]
     return margins

@@ -12,6 +12,7 @@ UNSEEN, SMALL, CAPITAL, DIGIT, SPACE, LINE_END, DROPPED, MARK, SIGN = range(9)
 NO_SCRIPT, LATIN, LOOK_ALIKE, FOREIGN = range(4)
 
 FILLER = "\uffff"  # a noncharacter: stands where composing an accent left a gap, and is dropped
+PLAIN = range(32, 127)  # code points that are their own form, and are always in the tables
 LONGEST_FORM = 3  # "ﬃ" and "…"
 
 _FORMS = {
@@ -123,6 +124,6 @@ def _kind(char: str, category: str, form: str) -> int:
     return MARK if category[0] == "P" and char not in "#%&*/@\\_" else SIGN
 
 
-# What the kernels write of their own accord, whatever the text holds.
-for _char in " \n\"'-—":
+# The last two are written by kernels of their own accord, whatever the text holds.
+for _char in (*map(chr, PLAIN), "\n", "—"):
     _describe(_char)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylometry.jit import kernel
+from stylometry.jit import at, kernel
 from stylometry.text.tokens import encode
 
-_FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+NO_CODES, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -19,11 +19,16 @@ def mix(state: np.uint64, symbol: np.uint64) -> np.uint64:
 
 
 @kernel
-def hash_codes(codes: np.ndarray, begin: int, end: int) -> np.uint64:
-    """FNV-1a over the code points `codes[begin:end]`, with a last mix."""
-    state = _FNV_START
+def add_code(state: np.uint64, code: int) -> np.uint64:
+    """One step of FNV-1a, which begins at `NO_CODES`."""
+    return (state ^ np.uint64(code)) * _FNV_PRIME
+
+
+@kernel
+def hash_codes(codes: np.ndarray, begin: int, end: int, state: np.uint64 = NO_CODES) -> np.uint64:
+    """The hash of the code points `codes[begin:end]`, after those that `state` has taken in."""
     for i in range(begin, end):
-        state = (state ^ np.uint64(codes[i])) * _FNV_PRIME
+        state = add_code(state, codes[at(i)])
     return mix(state, np.uint64(0))
 
 

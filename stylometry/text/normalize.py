@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stylometry.jit import kernel
+from stylometry.text.arrays import copy
 from stylometry.text.characters import (
     CAPITAL,
     FILLER,
@@ -15,15 +16,17 @@ from stylometry.text.characters import (
     LATIN,
     LONGEST_FORM,
     LOOK_ALIKE,
+    PLAIN,
     SMALL,
     Characters,
     characters_for,
 )
 from stylometry.text.hashing import starts_of
-from stylometry.text.tokens import encode
+from stylometry.text.tokens import decode, encode
 
 _CARRIAGE_RETURN, _LINE_FEED = 13, 10
-_ACCENTED = re.compile(r"[^\W\d_][\u0300-\u036f]{1,4}")
+_LOOSE_ACCENT = re.compile(r"[\u0300-\u036f]")
+_ACCENTED = re.compile(rf"[^\W\d_]{_LOOSE_ACCENT.pattern}{{1,4}}")
 
 
 class Normalized(NamedTuple):
@@ -35,10 +38,18 @@ class Normalized(NamedTuple):
 
 
 def normalize(texts: Sequence[str]) -> Normalized:
-    given = encode("".join(map(_compose, texts)))
-    characters = characters_for(given)
-    codes, origin, starts, disguises = _normalize(given, starts_of([len(text) for text in texts]), characters)
+    given, unusual = _encoded(texts)
+    if _LOOSE_ACCENT.search(decode(given[unusual])):
+        given, unusual = _encoded([_compose(text) for text in texts])
+    characters = characters_for(given[unusual])
+    codes, origin, starts, disguises = _normalize(given, starts_of([len(text) for text in texts]), unusual, characters)
     return Normalized(codes, origin, starts, disguises, characters)
+
+
+def _encoded(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The code points of all texts, and the places of those that are not `PLAIN`."""
+    codes = encode("".join(texts))
+    return codes, np.flatnonzero((codes < PLAIN.start) | (codes >= PLAIN.stop))
 
 
 def _compose(text: str) -> str:
@@ -55,25 +66,30 @@ def _compose(text: str) -> str:
 
 @kernel
 def _normalize(
-    given: np.ndarray, given_starts: np.ndarray, characters: Characters
+    given: np.ndarray, given_starts: np.ndarray, unusual: np.ndarray, characters: Characters
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """All that stands between the `unusual` places stays as it is."""
     form, script, odd = characters.form, characters.script, characters.odd
     room = len(given)
-    for code in given:
-        if code >= 128 and form[code, 1]:
-            room += LONGEST_FORM - 1
+    for i in unusual:
+        room += (form[given[i], 1] != 0) * (LONGEST_FORM - 1)
     codes, origin = np.empty(room, np.uint32), np.empty(room, np.int32)
     starts, disguises = np.zeros(len(given_starts), np.int64), np.zeros(len(given_starts) - 1, np.int32)
-    size = 0
+    size = done = 0
     for text in range(len(disguises)):
         first, stop = given_starts[text], given_starts[text + 1]
-        look_alikes = False
-        for i in range(first, stop):
-            code = given[i]
-            if 32 <= code < 127:
-                codes[size], origin[size] = code, i - first
-                size += 1
-            elif not (code == _CARRIAGE_RETURN and i + 1 < stop and given[i + 1] == _LINE_FEED):
+        plain, look_alikes = first, False
+        while plain < stop:
+            i = min(unusual[done], stop) if done < len(unusual) else stop
+            copy(given[plain:i], codes[size:])
+            places = origin[size:]
+            for step in range(i - plain):
+                places[step] = plain - first + step
+            size, plain = size + i - plain, i + 1
+            if i == stop:
+                break
+            code, done = given[i], done + 1
+            if not (code == _CARRIAGE_RETURN and i + 1 < stop and given[i + 1] == _LINE_FEED):
                 disguises[text] += odd[code]
                 for part in range(LONGEST_FORM):
                     if form[code, part]:

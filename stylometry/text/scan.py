@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.jit import kernel
+from stylometry.jit import at, kernel
 from stylometry.text.characters import CAPITAL, DIGIT, LINE_END, MARK, SMALL, SPACE
-from stylometry.text.hashing import hash_codes
+from stylometry.text.hashing import NO_CODES, add_code, hash_codes
 from stylometry.text.lexicon import ABBREVIATION, BEFORE_NUMBER, TITLE, lexicon, roles_of
 from stylometry.text.normalize import Normalized
 from stylometry.text.tokens import NUMBER, PUNCTUATION, SYMBOL, URL, WORD
@@ -51,20 +51,26 @@ def _scan(
         i, stop = char_starts[text], char_starts[text + 1]
         while i < stop:
             line_ends = 0
-            while i < stop and SPACE <= classes[codes[i]] <= LINE_END:
-                line_ends += classes[codes[i]] == LINE_END
+            while i < stop and SPACE <= classes[codes[at(i)]] <= LINE_END:
+                line_ends += classes[codes[at(i)]] == LINE_END
                 i += 1
             gap = PARAGRAPH_GAP if line_ends > 1 else SPACE_GAP
-            run, plain = i, True
-            while run < stop and not SPACE <= classes[codes[run]] <= LINE_END:
-                plain &= classes[codes[run]] <= CAPITAL
+            # Most runs are letters alone, so these are hashed on the way.
+            hashed, state = i, NO_CODES
+            while hashed < stop and classes[codes[at(hashed)]] <= CAPITAL:
+                state = add_code(state, lower[at(hashed)])
+                hashed += 1
+            run = hashed
+            while run < stop and not SPACE <= classes[codes[at(run)]] <= LINE_END:
                 run += 1
             while i < run:
                 mark = 0
-                if plain or run - i > LONGEST_RUN:
-                    end, kind = run, WORD if plain or _has_letter(codes, classes, i, run) else SYMBOL
+                if hashed == run:
+                    end, kind = run, WORD
+                elif run - i > LONGEST_RUN:
+                    end, kind = run, WORD if _has_letter(codes, classes, i, run) else SYMBOL
                 elif classes[codes[i]] <= DIGIT:
-                    end, kind = _word(codes, lower, classes, table, i, run, stop)
+                    end, kind = _word(codes, lower, classes, table, i, hashed, run, stop)
                 else:
                     end, mark = i + 1, codes[i]
                     while end < run and codes[end] == mark:
@@ -74,14 +80,14 @@ def _scan(
                     elif end - i == 2 and (mark == APOSTROPHE or mark == _BACKTICK):  # noqa: SIM109
                         mark = QUOTE
                     kind = PUNCTUATION if classes[mark] == MARK else SYMBOL
-                begins[count], ends[count], kinds[count], gaps[count], marks[count] = i, end, kind, gap, mark
+                t, last = at(count), end
+                begins[t], ends[t], kinds[t], gaps[t], marks[t] = i, end, kind, gap, mark
                 if mark == DASH or mark == QUOTE:  # noqa: SIM109
                     codes[i] = lower[i] = mark  # however it was typed, it is kept as this one character
-                    hashes[count] = hash_codes(lower, i, i + 1)
-                else:
-                    hashes[count] = hash_codes(lower, i, end)
+                    last = i + 1
+                hashes[t] = hash_codes(lower, hashed, last, state)
                 count += 1
-                i, gap = end, NO_GAP
+                i, hashed, state, gap = end, end, NO_CODES, NO_GAP
         starts[text + 1] = count
     return begins[:count], ends[:count], kinds[:count], gaps[:count], marks[:count], hashes[:count], starts
 
@@ -96,10 +102,20 @@ def _has_letter(codes: np.ndarray, classes: np.ndarray, begin: int, end: int) ->
 
 @kernel
 def _word(
-    codes: np.ndarray, lower: np.ndarray, classes: np.ndarray, table: np.ndarray, begin: int, run: int, stop: int
+    codes: np.ndarray,
+    lower: np.ndarray,
+    classes: np.ndarray,
+    table: np.ndarray,
+    begin: int,
+    letters: int,
+    run: int,
+    stop: int,
 ) -> tuple[int, int]:
-    """The end and kind of the word, number or address at `begin`, in a run without spaces that ends at `run`."""
-    end = begin + 1
+    """The end and kind of the word, number or address at `begin`, in a run without spaces that ends at `run`.
+
+    Up to `letters` it is known to be letters.
+    """
+    end = max(begin + 1, letters)
     while end < run:
         code = codes[end]
         if classes[code] > DIGIT:
@@ -140,12 +156,12 @@ def _is_address(lower: np.ndarray, classes: np.ndarray, begin: int, end: int, ru
         return True
     if end - begin == 3 and lower[end] == STOP and lower[begin] == lower[begin + 1] == lower[begin + 2] == _W:
         return True
-    at = False
+    after_at = False
     for i in range(end, run - 1):
         if lower[i] == _AT:
-            at = True
+            after_at = True
         elif lower[i] == STOP:
-            if at and classes[lower[i + 1]] <= CAPITAL:
+            if after_at and classes[lower[i + 1]] <= CAPITAL:
                 return True
         elif classes[lower[i]] > DIGIT and lower[i] not in (HYPHEN, 95, 43):  # "_", "+"
             return False

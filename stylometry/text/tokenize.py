@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.jit import kernel
+from stylometry.jit import at, kernel
+from stylometry.text.arrays import copy, look_up
 from stylometry.text.characters import CAPITAL, SMALL
 from stylometry.text.cleanup import clean
 from stylometry.text.lexicon import lexicon
@@ -31,11 +32,12 @@ def tokenize(texts: Sequence[str], cleanup: Sequence[str] = ()) -> Tokens:
 
 def prepare(texts: Sequence[str], cleanup: Sequence[str] = ()) -> Prepared:
     text = normalize(texts)
-    lower = _look_up(text.characters.lower, text.codes)
+    lower = look_up(text.characters.lower, text.codes)
     scanned = scan(text, lower)
     keep = clean(text, scanned, cleanup)
-    *arrays, hashes, words = _gather(scanned, keep, text.codes, lower, text.origin, text.characters.kind)
-    chars, small, char_starts, begin, end, source_begin, source_end, kind, case, token_starts = arrays
+    *arrays, hashes, words = _gather(scanned, keep, text.codes, text.origin, text.characters.kind)
+    chars, char_starts, begin, end, source_begin, source_end, kind, case, token_starts = arrays
+    small = look_up(text.characters.lower, chars)
     type_ids, type_hashes, type_tokens, word_ids, word_starts = _number_types(hashes, kind, token_starts)
     unsplit = Tokens(
         *(chars, small, char_starts, begin, end, source_begin, source_end, kind, case),
@@ -47,60 +49,56 @@ def prepare(texts: Sequence[str], cleanup: Sequence[str] = ()) -> Prepared:
 
 
 @kernel
-def _look_up(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    found = np.empty(len(codes), np.uint32)
-    for i in range(len(codes)):
-        found[i] = table[codes[i]]
-    return found
-
-
-@kernel
 def _gather(
-    tokens: Scanned, keep: np.ndarray, codes: np.ndarray, lower: np.ndarray, origin: np.ndarray, classes: np.ndarray
+    tokens: Scanned, keep: np.ndarray, codes: np.ndarray, origin: np.ndarray, classes: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     """Write the kept tokens out as a text of their own, with one character for each gap."""
-    texts, count, room = len(tokens.starts) - 1, 0, 0
-    for t in range(len(keep)):
-        count += keep[t]
-        room += keep[t] * (tokens.end[t] - tokens.begin[t] + 1)
-    chars, small = np.empty(room, np.uint32), np.empty(room, np.uint32)
+    firsts, stops, kinds, gaps, marks, all_hashes, starts = tokens
+    texts, count = len(starts) - 1, np.count_nonzero(keep)
+    chars = np.empty(len(codes) + count, np.uint32)
     begin, end = np.empty(count, np.int32), np.empty(count, np.int32)
     source_begin, source_end = np.empty(count, np.int32), np.empty(count, np.int32)
     kind, case, hashes = np.empty(count, np.uint8), np.empty(count, np.uint8), np.empty(count, np.uint64)
+    before = np.empty(count, np.uint8)
     char_starts, token_starts = np.zeros(texts + 1, np.int64), np.zeros(texts + 1, np.int64)
     words = np.zeros(texts, np.int64)
     size = count = 0
     for text in range(texts):
-        for t in range(tokens.starts[text], tokens.starts[text + 1]):
-            words[text] += tokens.kind[t] <= URL
+        # Tokens that all move by the same `shift` are copied in one go, and their gaps are put right afterwards.
+        copied, shift, own_words = size, 0, 0
+        for t in range(at(starts[text]), at(starts[text + 1])):
+            own_words += kinds[t] <= URL
             if not keep[t]:
                 continue
-            if count > token_starts[text] and tokens.gap[t] != NO_GAP:
-                chars[size] = small[size] = _LINE_FEED if tokens.gap[t] == PARAGRAPH_GAP else _SPACE
-                size += 1
-            first, stop = tokens.begin[t], tokens.end[t]
-            source_begin[count], source_end[count] = origin[first], origin[stop - 1] + 1
-            if tokens.mark[t] == DASH or tokens.mark[t] == QUOTE:  # noqa: SIM109
+            first, stop, new = firsts[t], stops[t], at(count)
+            before[new] = gaps[t] if size > char_starts[text] else NO_GAP
+            spaced = size + (before[new] != NO_GAP)
+            if first - spaced != shift:
+                copy(codes[copied + shift : size + shift], chars[copied:])
+                copied, shift = spaced, first - spaced
+            source_begin[new], source_end[new] = origin[at(first)], origin[at(stop - 1)] + 1
+            if marks[t] == DASH or marks[t] == QUOTE:  # noqa: SIM109
                 stop = first + 1
-            begin[count] = size
-            for i in range(first, stop):
-                chars[size], small[size] = codes[i], lower[i]
-                size += 1
-            case[count] = LOWER
-            if classes[codes[first]] == CAPITAL:
+            size = spaced + stop - first
+            begin[new], end[new], kind[new], hashes[new] = spaced, size, kinds[t], all_hashes[t]
+            capital = classes[codes[at(first)]] == CAPITAL
+            case[new] = TITLE if capital else LOWER
+            if capital & (classes[codes[at(min(first + 1, stop - 1))]] != SMALL):
                 capitals = smalls = 0
                 for i in range(first, stop):
                     capitals += classes[codes[i]] == CAPITAL
                     smalls += classes[codes[i]] == SMALL
-                case[count] = UPPER if capitals > 1 and not smalls else TITLE
-            end[count], kind[count], hashes[count] = size, tokens.kind[t], tokens.hashes[t]
+                case[new] = UPPER if capitals > 1 and not smalls else TITLE
             count += 1
-        if count > token_starts[text]:
-            chars[size] = small[size] = _SPACE
+        copy(codes[copied + shift : size + shift], chars[copied:])
+        for t in range(at(token_starts[text] + 1), at(count)):
+            gap = at(begin[t] - 1)
+            chars[gap] = chars[gap] if before[t] == NO_GAP else _LINE_FEED if before[t] == PARAGRAPH_GAP else _SPACE
+        if size > char_starts[text]:
+            chars[size] = _SPACE
             size += 1
-        char_starts[text + 1], token_starts[text + 1] = size, count
-    chars, small = chars[:size], small[:size]
-    return chars, small, char_starts, begin, end, source_begin, source_end, kind, case, token_starts, hashes, words
+        char_starts[text + 1], token_starts[text + 1], words[text] = size, count, own_words
+    return chars[:size], char_starts, begin, end, source_begin, source_end, kind, case, token_starts, hashes, words
 
 
 @kernel
@@ -108,21 +106,21 @@ def _number_types(hashes: np.ndarray, kind: np.ndarray, token_starts: np.ndarray
     slots = 64
     while slots <= len(hashes) + len(hashes) // 4:
         slots *= 2
-    table = np.zeros(slots, np.int32)  # type id + 1
+    table, mask = np.zeros(slots, np.int32), np.uint64(slots - 1)  # a slot holds a type id + 1
     type_ids, word_ids = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int32)
     type_hashes, type_tokens = np.empty(len(hashes), np.uint64), np.empty(len(hashes), np.int32)
     word_starts = np.zeros(len(token_starts), np.int64)
     types = words = 0
     for text in range(len(token_starts) - 1):
-        for t in range(token_starts[text], token_starts[text + 1]):
-            slot = np.int64(hashes[t] & np.uint64(slots - 1))
-            while table[slot] and type_hashes[table[slot] - 1] != hashes[t]:
-                slot = (slot + 1) & (slots - 1)
+        for t in range(at(token_starts[text]), at(token_starts[text + 1])):
+            slot = hashes[t] & mask
+            while table[slot] and type_hashes[at(table[slot] - 1)] != hashes[t]:
+                slot = (slot + np.uint64(1)) & mask
             if not table[slot]:
                 type_hashes[types], type_tokens[types] = hashes[t], t
                 types += 1
                 table[slot] = types
-            type_ids[t] = word_ids[words] = table[slot] - 1
+            type_ids[t] = word_ids[at(words)] = table[slot] - 1
             words += kind[t] <= URL
         word_starts[text + 1] = words
     return type_ids, type_hashes[:types].copy(), type_tokens[:types].copy(), word_ids[:words], word_starts

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stylometry.text.arrays import count_true
+
 # Kinds of token. Those up to URL count as words.
 WORD, NUMBER, URL, PUNCTUATION, SYMBOL = range(5)
 # Letter case of a token.
@@ -62,16 +64,14 @@ class Tokens(NamedTuple):
         return self._replace(
             token_starts=token_starts,
             char_starts=np.append(self.begin, len(self.chars))[token_starts].astype(np.int64),
-            word_starts=self.words_before()[token_starts],
+            word_starts=self.words_before(token_starts),
             sentence_starts=sentence_starts,
             text_sentences=np.searchsorted(sentence_starts, token_starts),
         )
 
-    def words_before(self) -> np.ndarray:
-        """int64 [tokens + 1]: how many words of the batch precede each token."""
-        counts = np.zeros(len(self.kind) + 1, np.int64)
-        np.cumsum(self.kind <= URL, out=counts[1:])
-        return counts
+    def words_before(self, places: np.ndarray) -> np.ndarray:
+        """int64: how many words of the batch precede each of these tokens, which are in order."""
+        return np.cumsum(count_true(self.kind <= URL, np.append(0, places)))
 
 
 def in_chunks(texts: Sequence[str]) -> Iterator[Sequence[str]]:

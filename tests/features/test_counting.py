@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import skew
 
-from stylometry.features.counting import count_true, moments, previous_uses, tally
+from stylometry.features.counting import moments, previous_uses, tally
+from stylometry.text.arrays import count_true
 from stylometry.text.hashing import starts_of
 
 STARTS = starts_of([0, 1, 2, 3, 0, 40, 7, 0])

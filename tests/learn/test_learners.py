@@ -24,6 +24,15 @@ def test_our_walk_through_the_trees_gives_lightgbms_own_margins(classes, setting
     assert learner.margins(x) == pytest.approx(learner._booster.predict(x, raw_score=True).reshape(300, -1), abs=1e-12)
 
 
+def test_values_next_to_a_threshold_take_lightgbms_own_side():
+    x, labels = data(2)
+    learner = LightGbm(trees=20, feature_fraction=1).fit(x, labels, np.ones(300), seed=0)
+    limits = learner._forest.threshold
+    near = np.concatenate([limits, np.nextafter(limits, np.inf), np.nextafter(limits, -np.inf)])
+    x = np.repeat(near[:, None], 6, axis=1)
+    assert learner.margins(x)[:, 0] == pytest.approx(learner._booster.predict(x, raw_score=True), abs=1e-12)
+
+
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(
