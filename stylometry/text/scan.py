@@ -125,9 +125,11 @@ def _word(
                 break
         end += 1
     if end + 3 < run and _is_address(lower, classes, begin, end, run):
-        while run > end and codes[run - 1] in _TRAILING:
-            run -= 1
-        return run, URL
+        last = run
+        while last > end and codes[last - 1] in _TRAILING:
+            last -= 1
+        if last > end:  # not "www..."; all tokens of one spelling must be of one kind
+            return last, URL
     if classes[codes[begin]] == DIGIT:
         return end, NUMBER
     if end == run or codes[end] != STOP or (end + 1 < run and codes[end + 1] == STOP):

@@ -98,6 +98,13 @@ def test_really_foreign_words_stay():
         assert tokenize([text]).strings() == [text]
 
 
+def test_a_spelling_has_one_kind_so_that_no_text_depends_on_its_neighbours():
+    chance = random.Random(0)
+    parts = ["www", "http", "a", "Dr", "1", *".....,:/@-'`!) "]
+    tokens = tokenize(["".join(chance.choices(parts, k=8)) for _ in range(20_000)])
+    assert np.array_equal(tokens.kind, tokens.kind[tokens.type_tokens][tokens.type_ids])
+
+
 def test_a_very_long_run_is_one_token():
     assert len(words("start " + "a.b," * 75_000 + " end")) == 3
 
@@ -110,6 +117,19 @@ def test_the_normaliser_agrees_with_its_naive_twin():
         assert decode(found.codes[a:b]) == unicodedata.normalize("NFKC", text).translate(
             {8217: "'", 8220: '"', 8203: ""}
         )
+
+
+@pytest.mark.parametrize(
+    ("text", "cleanup", "expected"),
+    [
+        ("One  two\tthree\nfour\n\nfive", (), "One two three four\nfive"),
+        ("one--two ``three'' four", (), 'one—two "three" four'),
+        ("one--two,three .Four", ("spacing",), "one — two, three. Four"),
+        ("**One** two*three _four_", ("markdown",), "One two three four"),
+    ],
+)
+def test_each_gap_becomes_one_character_however_the_tokens_move(text, cleanup, expected):
+    assert tokenize([text, "", text], cleanup).strings() == [expected, "", expected]
 
 
 def test_the_scanner_and_the_splitter_agree_with_their_naive_twins():
