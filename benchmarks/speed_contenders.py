@@ -64,7 +64,9 @@ def classify(path: str, name: str) -> Report:
 def steady(path: str, name: str, jobs: str) -> Report:
     """The share of the input done in a second of wall time, once the run is under way."""
     import stylometry
+    from stylometry.memory import keep_freed
 
+    keep_freed()  # as the command does; the workers would else have it to their advantage
     steps: list[tuple[float, int]] = []
     stylometry.classify_files(
         path,

@@ -14,6 +14,7 @@ import typer
 
 from stylometry import __version__
 from stylometry.errors import StylometryError, UsageError
+from stylometry.memory import keep_freed
 from stylometry.threads import THREAD_VARIABLES
 from stylometry_cli import calibrate, classify, download, evaluate, features, importance, models, pan, train
 from stylometry_cli.terminal import notices, say
@@ -117,6 +118,7 @@ def main() -> NoReturn:
     arguments = sys.argv[1:]
     if arguments[:1] != ["train"]:  # these work in processes, one core each; it must be said before NumPy loads
         os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+        keep_freed()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGTERM, _terminate)
     for stream in (sys.stdout, sys.stderr):

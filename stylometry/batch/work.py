@@ -26,7 +26,7 @@ class Pace:
 
 # A chunk is a tenth of a second without the parser, which hides the learners' cost for each call, and about a
 # second with it, which is all that a killed run loses.
-WITHOUT_PARSER = Pace(500_000, 500_000)
+WITHOUT_PARSER = Pace(1_500_000, 1_000_000)
 WITH_PARSER = Pace(12_000, 80_000)
 WITH_NETWORK = Pace(500, 8_000)
 _NETWORK_FAMILIES = frozenset({"lm", "embedding"})

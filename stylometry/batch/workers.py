@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from stylometry import __version__
 from stylometry.cache import cache_folder
 from stylometry.errors import StylometryError, UsageError
+from stylometry.memory import keep_freed
 from stylometry.threads import THREAD_VARIABLES
 
 Compute = Callable[[list[str]], bytes]
@@ -25,8 +26,6 @@ _Tag = TypeVar("_Tag")
 # One chunk being worked on and one waiting keep a worker busy; the third lets it pass a slow neighbour.
 CHUNKS_AHEAD = 3
 _POLL_SECONDS = 1.0
-# Or glibc hands each chunk's arrays back to the system, and the next chunk faults them in again.
-_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": 16 << 20, "MALLOC_TRIM_THRESHOLD_": 128 << 20}
 _DIED = (
     "A worker process was killed, perhaps for want of memory: run again with fewer --jobs, "
     "and with --resume to keep what was done."
@@ -148,7 +147,6 @@ class _Pool:
         with open(handle, "wb") as file:
             pickle.dump(compute, file)
         environment = dict.fromkeys(THREAD_VARIABLES, "1")
-        environment |= {name: os.environ.get(name, str(size)) for name, size in _KEEP_MEMORY.items()}
         environment["STYLOMETRY_CACHE"] = os.environ.get("STYLOMETRY_CACHE") or str(cache_folder())
         self._executor = ProcessPoolExecutor(
             self.size, initializer=_begin, initargs=(self._parcel, self._lifeline), env=environment
@@ -212,6 +210,7 @@ _frozen = False
 
 def _begin(parcel: str, lifeline: Any) -> None:
     global _work
+    keep_freed()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, args=(parcel, lifeline), daemon=True).start()
     try:

@@ -110,7 +110,7 @@ def _tf_idf(found: np.ndarray, starts: np.ndarray, idf: np.ndarray) -> tuple[np.
             count, counts[at(term)] = counts[at(term)], 0
             value = np.float32((damped[at(count)] if count < len(damped) else 1 + np.log(count)) * idf[at(term)])
             own_values[i] = value
-            squares += value * value
+            squares += float(value * value)
         scale = 1 / np.sqrt(squares)
         for i in range(len(own_values)):
             own_values[i] *= scale

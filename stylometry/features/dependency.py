@@ -181,23 +181,28 @@ def _subtrees(syntax: Syntax, deepest: int) -> Stream:
     patterns, reached = _weisfeiler_lehman(own, syntax.heads, deepest)
     tokens, depths = np.nonzero(reached)
 
-    def pattern(token: int, depth: int, seen: list[int]) -> str:
-        seen.append(token)
-        label = f"{RELATION_NAMES[syntax.relations[token]]}:{COARSE_NAMES[syntax.coarse[token]]}"
-        if not depth or not reached[token, 0]:
-            return label
-        sentence = np.searchsorted(syntax.sentence_starts, token, side="right")
-        first, stop = syntax.sentence_starts[sentence - 1 : sentence + 1]
-        below = (first + np.flatnonzero(syntax.heads[first:stop] == token)).tolist()
-        return f"{label}({' '.join(pattern(child, depth - 1, seen) for child in below if child != token)})"
+    def name(item: int) -> str:
+        return _pattern(syntax, tokens[item], depths[item] + 1, [])
 
     def span(item: int) -> tuple[int, int]:
         seen: list[int] = []
-        pattern(tokens[item], depths[item] + 1, seen)
+        _pattern(syntax, tokens[item], depths[item] + 1, seen)
         return syntax.span(min(seen), max(seen) + 1)
 
-    starts = np.searchsorted(tokens, syntax.token_starts)
-    return item_stream(patterns[reached], starts, lambda item: pattern(tokens[item], depths[item] + 1, []), span)
+    return item_stream(patterns[reached], np.searchsorted(tokens, syntax.token_starts), name, span)
+
+
+def _pattern(syntax: Syntax, token: int, depth: int, seen: list[int]) -> str:
+    """The subtree of `token` down to `depth`. Its tokens are added to `seen`."""
+    seen.append(token)
+    label = f"{RELATION_NAMES[syntax.relations[token]]}:{COARSE_NAMES[syntax.coarse[token]]}"
+    if not depth:
+        return label
+    sentence = np.searchsorted(syntax.sentence_starts, token, side="right")
+    first, stop = syntax.sentence_starts[sentence - 1 : sentence + 1]
+    children = (first + np.flatnonzero(syntax.heads[first:stop] == token)).tolist()
+    below = [_pattern(syntax, child, depth - 1, seen) for child in children if child != token]
+    return f"{label}({' '.join(below)})" if below else label
 
 
 @kernel

@@ -14,9 +14,9 @@ from stylometry.features.featureset import FeatureSet
 from stylometry.io.labels import Example
 from stylometry.learn.folds import Folds, assign_folds, class_balanced, weigh_folds
 from stylometry.learn.learners import Learner
-from stylometry.learn.memory import give_back
 from stylometry.learn.recipe import Recipe
 from stylometry.learn.stack import Inputs, Member, Stack, probabilities
+from stylometry.memory import give_back
 from stylometry.syntax.parser import Parser
 from stylometry.text.tokenize import tokenize
 from stylometry.text.tokens import in_chunks

@@ -1,5 +1,6 @@
 """Loading spaCy with the fast settings, and running it over pieces of text."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -30,8 +31,12 @@ _loaded: dict[tuple[Path, bool], tuple["Language", int]] = {}
 def load_pipeline(folder: Path, lemmas: bool) -> "Language":
     """This process's copy of the pipeline."""
     nlp, strings = _loaded.get((folder, lemmas), (None, 0))
-    if nlp is not None and len(nlp.vocab.strings) <= strings + MOST_NEW_STRINGS:
-        return nlp
+    if nlp is not None:
+        if len(nlp.vocab.strings) <= strings + MOST_NEW_STRINGS:
+            return nlp
+        del nlp
+        _loaded.pop((folder, lemmas), None)
+        gc.collect()  # its layers are in cycles, and so old that Python may never look at them again
     import spacy
     from thinc.api import get_current_ops, set_current_ops
 
@@ -80,6 +85,8 @@ def annotate(nlp: "Language", texts: Sequence[str]) -> list["Doc"]:
     order = sorted(range(len(docs)), key=lambda number: len(docs[number]))
     with batch_of([len(docs[number]) for number in order]):
         done = list(nlp.pipe([docs[number] for number in order], batch_size=4 * len(docs)))
+    # The parser leaves its activations in a cycle. Python goes by the number of objects, and would let many pile up.
+    gc.collect(0)
     for number, doc in zip(order, done, strict=True):
         docs[number] = doc
     return docs

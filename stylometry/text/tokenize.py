@@ -54,7 +54,7 @@ def _gather(
 ) -> tuple[np.ndarray, ...]:
     """Write the kept tokens out as a text of their own, with one character for each gap."""
     firsts, stops, kinds, gaps, marks, all_hashes, starts = tokens
-    texts, count = len(starts) - 1, np.count_nonzero(keep)
+    texts, count = len(starts) - 1, int(np.count_nonzero(keep))
     chars = np.empty(len(codes) + count, np.uint32)
     begin, end = np.empty(count, np.int32), np.empty(count, np.int32)
     source_begin, source_end = np.empty(count, np.int32), np.empty(count, np.int32)

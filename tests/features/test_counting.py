@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import skew
 
 from stylometry.features.counting import moments, previous_uses, tally
-from stylometry.text.arrays import count_true
+from stylometry.text.arrays import count_true, look_up
 from stylometry.text.hashing import starts_of
 
 STARTS = starts_of([0, 1, 2, 3, 0, 40, 7, 0])
@@ -46,6 +46,7 @@ def test_counts_match_a_plain_count(seed):
     ids, classes = random.integers(9, size=STARTS[-1], dtype=np.int32), random.integers(4, size=9, dtype=np.int32)
     runs = np.split(ids, STARTS[1:-1])
     assert tally(ids, STARTS, classes, 4).tolist() == [[Counter(classes[run])[c] for c in range(4)] for run in runs]
+    assert look_up(np.arange(100.0) ** 2, ids).tolist() == (ids**2).tolist()
     assert count_true(ids > 4, STARTS).tolist() == [sum(run > 4) for run in runs]
     earlier = [max((j for j in range(i) if ids[j] == ids[i]), default=-1) for i in range(len(ids))]
     assert previous_uses(ids, 9).tolist() == earlier

@@ -1,5 +1,7 @@
+import gc
 import pickle
 import sqlite3
+from collections import Counter
 from contextlib import closing
 
 import numpy as np
@@ -143,6 +145,25 @@ def test_the_hosts_thinc_setting_is_left_alone_and_the_vocabulary_is_bounded(par
     assert "coinage7" not in second.vocab.strings
     assert get_current_ops() is before
     assert not second.get_pipe("tok2vec").model.ops.use_blis
+
+
+@pytest.mark.parametrize("most_new_strings", [100_000, 0])
+def test_parsing_leaves_nothing_large_for_the_garbage_collector(parser, monkeypatch, most_new_strings):
+    def count():
+        kinds = Counter(type(thing).__name__ for thing in gc.get_objects())
+        return [kinds[name] for name in ("English", "Vocab", "Model", "ParserStepModel")]
+
+    parser(tokenize(TEXTS))
+    monkeypatch.setattr(pipeline, "MOST_NEW_STRINGS", most_new_strings)
+    gc.collect()
+    gc.disable()
+    try:
+        before = count()
+        for number in range(2):
+            parser(tokenize([f"The novelty{number}x{most_new_strings} left at dawn."]))
+        assert count() == before
+    finally:
+        gc.enable()
 
 
 def test_a_parser_survives_pickling(parser):
