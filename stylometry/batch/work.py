@@ -24,9 +24,9 @@ class Pace:
         return characters / CHARACTERS_PER_WORD / self.words_per_second
 
 
-# A chunk is a tenth of a second without the parser, which hides the learners' cost for each call, and about a
-# second with it, which is all that a killed run loses.
-WITHOUT_PARSER = Pace(1_500_000, 1_000_000)
+# Without the parser a chunk is a twentieth of a second: a smaller one pays the cost of each call too often, and a
+# larger one gains nothing. With it a chunk is about a second, which is all that a killed run loses.
+WITHOUT_PARSER = Pace(1_500_000, 500_000)
 WITH_PARSER = Pace(12_000, 80_000)
 WITH_NETWORK = Pace(500, 8_000)
 _NETWORK_FAMILIES = frozenset({"lm", "embedding"})

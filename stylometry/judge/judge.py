@@ -20,7 +20,6 @@ from stylometry.text.tokens import in_chunks
 
 __all__ = ["Judge", "Options", "choose_model"]
 
-_CHUNK_CHARACTERS = 1_500_000  # a chunk of a run, with its allowance for each text, stays whole
 _FEWEST_DISGUISES, _DISGUISES_A_WORD = 5, 0.02  # a stray soft hyphen or an emoji's joiner is no disguise
 
 
@@ -52,7 +51,7 @@ class Judge:
         self._label = f"{model.name}@{model.digest}" if model.digest else model.name
 
     def __call__(self, texts: Sequence[str]) -> list[dict[str, Any]]:
-        return [row for chunk in in_chunks(texts, _CHUNK_CHARACTERS) for row in self._rows(chunk)]
+        return [row for chunk in in_chunks(texts) for row in self._rows(chunk)]
 
     def _rows(self, texts: Sequence[str]) -> list[dict[str, Any]]:
         model, options = self.model, self.options

@@ -74,12 +74,12 @@ class Tokens(NamedTuple):
         return np.cumsum(count_true(self.kind <= URL, np.append(0, places)))
 
 
-def in_chunks(texts: Sequence[str], characters: int = _CHUNK_CHARACTERS) -> Iterator[Sequence[str]]:
+def in_chunks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     """Runs of texts small enough that their arrays stay near the processor."""
     first = size = 0
     for stop, text in enumerate(texts, 1):
         size += len(text) + _TEXT_OVERHEAD
-        if size >= characters or stop == len(texts):
+        if size >= _CHUNK_CHARACTERS or stop == len(texts):
             yield texts[first:stop]
             first, size = stop, 0
 
