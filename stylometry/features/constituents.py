@@ -14,7 +14,6 @@ from stylometry.features.syntactic import (
     item_stream,
     repeated_share,
     share,
-    starts_among,
     whole_number,
 )
 from stylometry.jit import kernel
@@ -22,7 +21,7 @@ from stylometry.syntax.arrays import Syntax
 from stylometry.syntax.labels import TAG
 from stylometry.syntax.projection import trees_of
 from stylometry.syntax.trees import PHRASE, PHRASES, Trees
-from stylometry.text.arrays import count_true
+from stylometry.text.arrays import count_true, starts_among
 from stylometry.text.hashing import hash_strings, mix, starts_of
 
 _LONGEST_PATH = 20

@@ -16,14 +16,13 @@ from stylometry.features.syntactic import (
     item_stream,
     share,
     shares_of,
-    starts_among,
     token_stream,
     whole_number,
 )
 from stylometry.jit import kernel
 from stylometry.syntax.arrays import Syntax
 from stylometry.syntax.labels import CLASS, COARSE_NAMES, RELATION_NAMES, RELATIONS, TAG_NAMES, relation_set
-from stylometry.text.arrays import count_true
+from stylometry.text.arrays import count_true, starts_among
 from stylometry.text.hashing import hash_strings, mix, starts_of
 
 _LONG_ARC = 5  # words

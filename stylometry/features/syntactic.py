@@ -10,6 +10,7 @@ from stylometry.features.base import Batch, Column, Family, Stream
 from stylometry.features.counting import ratio, tally
 from stylometry.syntax.arrays import Syntax
 from stylometry.syntax.labels import CLASS
+from stylometry.text.arrays import count_true
 
 
 class SyntacticFamily(Family):
@@ -69,11 +70,6 @@ def is_word(syntax: Syntax) -> np.ndarray:
     return syntax.coarse != CLASS["PUNCT"]
 
 
-def starts_among(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Where the runs begin once only the flagged items are left."""
-    return np.searchsorted(np.flatnonzero(flags), starts)
-
-
 def first_words(syntax: Syntax) -> tuple[np.ndarray, np.ndarray]:
     """The first word of each sentence that has one, and where each text's begin."""
     words = np.flatnonzero(is_word(syntax))
@@ -87,7 +83,7 @@ def repeated_share(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
     same = np.zeros(len(values) + 1, np.bool_)
     same[1:-1] = values[1:] == values[:-1]
     same[starts] = False
-    return ratio(np.diff(starts_among(same, starts)), np.diff(starts) - 1)
+    return ratio(count_true(same, starts), np.diff(starts) - 1)
 
 
 def share(name: str, meaning: str, formula: str, min_words: int = 100) -> Column:

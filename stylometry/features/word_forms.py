@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from stylometry.features.base import Stream
-from stylometry.text.arrays import count_true, look_up
-from stylometry.text.hashing import hash_strings, starts_of
+from stylometry.text.arrays import look_up, starts_among
+from stylometry.text.hashing import hash_strings
 from stylometry.text.tokens import URL, Tokens
 
 _STEMS_KEPT = 1 << 17
@@ -33,7 +33,7 @@ def picked_stream(tokens: Tokens, picked: np.ndarray, between: str) -> Stream:
         return int(tokens.source_begin[places[first]]), int(tokens.source_end[places[stop - 1]])
 
     symbols = look_up(tokens.type_hashes, tokens.type_ids.take(places))
-    return Stream(symbols, starts_of(count_true(picked, tokens.token_starts)), name, span)
+    return Stream(symbols, starts_among(picked, tokens.token_starts), name, span)
 
 
 def bare_stream(tokens: Tokens) -> Stream:

@@ -31,3 +31,8 @@ def count_true(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:
             count += flags[i]
         counts[run] = count
     return counts
+
+
+def starts_among(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Where the runs begin once only the flagged items are left."""
+    return np.cumsum(count_true(flags, np.append(0, starts)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.text.arrays import count_true
+from stylometry.text.arrays import starts_among
 
 # Kinds of token. Those up to URL count as words.
 WORD, NUMBER, URL, PUNCTUATION, SYMBOL = range(5)
@@ -71,7 +71,7 @@ class Tokens(NamedTuple):
 
     def words_before(self, places: np.ndarray) -> np.ndarray:
         """int64: how many words of the batch precede each of these tokens, which are in order."""
-        return np.cumsum(count_true(self.kind <= URL, np.append(0, places)))
+        return starts_among(self.kind <= URL, places)
 
 
 def in_chunks(texts: Sequence[str]) -> Iterator[Sequence[str]]:

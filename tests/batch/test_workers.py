@@ -57,7 +57,7 @@ def test_one_job_starts_no_process():
         (None, WITHOUT_PARSER, 5_000_000, 1),
         (None, WITH_PARSER, 100_000, 1),
         (8, WITHOUT_PARSER, 100_000, 1),
-        (8, WITHOUT_PARSER, 4 * WITHOUT_PARSER.chunk_characters, 4),
+        (8, WITHOUT_PARSER, 2_000_000, 4),
         (8, WITH_PARSER, 10**9, 8),
         (1, WITH_PARSER, 10**9, 1),
         (None, WITH_PARSER, 10**10, count_jobs(None)),

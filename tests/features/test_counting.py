@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import skew
 
 from stylometry.features.counting import moments, previous_uses, tally
-from stylometry.text.arrays import count_true, look_up
+from stylometry.text.arrays import count_true, look_up, starts_among
 from stylometry.text.hashing import starts_of
 
 STARTS = starts_of([0, 1, 2, 3, 0, 40, 7, 0])
@@ -48,5 +48,6 @@ def test_counts_match_a_plain_count(seed):
     assert tally(ids, STARTS, classes, 4).tolist() == [[Counter(classes[run])[c] for c in range(4)] for run in runs]
     assert look_up(np.arange(100.0) ** 2, ids).tolist() == (ids**2).tolist()
     assert count_true(ids > 4, STARTS).tolist() == [sum(run > 4) for run in runs]
+    assert starts_among(ids > 4, STARTS[1:]).tolist() == [sum(ids[:start] > 4) for start in STARTS[1:]]
     earlier = [max((j for j in range(i) if ids[j] == ids[i]), default=-1) for i in range(len(ids))]
     assert previous_uses(ids, 9).tolist() == earlier
