@@ -11,20 +11,20 @@ from pathlib import Path
 import numpy as np
 from accuracy_tables import detection_figures, ranking_figures, read_corpora, table, write_section
 
-from stylometry.features.featureset import FeatureSet
-from stylometry.io.labels import Example, read_labelled
-from stylometry.io.records import ReadOptions
+from stylometry.features.core.featureset import FeatureSet
+from stylometry.io.read.labels import Example, read_labelled
+from stylometry.io.read.records import ReadOptions
 from stylometry.judge.judge import Judge
-from stylometry.learn.augment import augment
-from stylometry.learn.card import non_commercial
-from stylometry.learn.examples import choose
-from stylometry.learn.fitting import fit_features, fit_members, fit_meta, fold_batches
-from stylometry.learn.folds import source_weights
-from stylometry.learn.model import parser_of
-from stylometry.learn.recipe import load_recipe
-from stylometry.learn.stack import wire
-from stylometry.learn.store import load_model
-from stylometry.learn.train import train
+from stylometry.model.card import non_commercial
+from stylometry.model.model import parser_of
+from stylometry.model.model_file import load_model
+from stylometry.model.stack import wire
+from stylometry.training.augment import augment
+from stylometry.training.fitting import fit_features, fit_members, fit_meta, fold_batches
+from stylometry.training.folds import source_weights
+from stylometry.training.recipe import load_recipe
+from stylometry.training.sampling import choose
+from stylometry.training.train import train
 
 SYNTAX = ("pos", "dependency", "constituents")
 

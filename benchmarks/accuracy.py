@@ -16,14 +16,14 @@ import numpy as np
 from accuracy_tables import detection_figures, equal_corpora, read_corpora, table, write_section
 from sklearn.metrics import f1_score
 
-from stylometry.io.labels import Example
+from stylometry.io.read.labels import Example
 from stylometry.judge.judge import Judge, Options
-from stylometry.learn.attacks import ATTACKS, attack
-from stylometry.learn.card import own_card
-from stylometry.learn.model import Model
-from stylometry.learn.recipe import MODELS_FOLDER, TASKS
-from stylometry.learn.store import load_model
+from stylometry.model.card import own_card
+from stylometry.model.model import Model
+from stylometry.model.model_file import load_model
 from stylometry.text.tokens import in_chunks
+from stylometry.training.attacks import ATTACKS, attack
+from stylometry.training.recipe import MODELS_FOLDER, TASKS
 
 LENGTHS = {"under 40": 0, "40 to 99": 40, "100 to 199": 100, "200 to 399": 200, "400 or more": 400}
 ATTACKED_TEXTS = 400  # of each class

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from stylometry.io.labels import Example, read_labelled
-from stylometry.io.records import ReadOptions
-from stylometry.learn.folds import source_weights
+from stylometry.io.read.labels import Example, read_labelled
+from stylometry.io.read.records import ReadOptions
+from stylometry.training.folds import source_weights
 
 PAGE = Path(__file__).parents[1] / "docs" / "accuracy.md"
 

@@ -23,8 +23,8 @@ from lexicalrichness import LexicalRichness
 from spacy.tokens import Doc
 
 import stylometry
-from stylometry.features.spelling import LONGEST_WORD
-from stylometry.syntax.parser import Parser
+from stylometry.features.families.shape.spelling import LONGEST_WORD
+from stylometry.syntax.spacy.parser import Parser
 from stylometry.text.tokenize import tokenize
 from stylometry.text.tokens import URL
 

@@ -10,7 +10,7 @@ Everything runs on one core.
 
 import os
 
-from stylometry.threads import THREAD_VARIABLES
+from stylometry.runtime.threads import THREAD_VARIABLES
 
 os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # before any numerical library loads
 
@@ -30,13 +30,13 @@ from leaderboard_samples import draw, prepared, read_corpora
 
 from stylometry.batch.pan import pan_score
 from stylometry.errors import StylometryError
-from stylometry.io.atomic import replace_when_whole
-from stylometry.io.labels import Example
+from stylometry.io.read.labels import Example
+from stylometry.io.write.atomic import atomic_write
 from stylometry.judge.judge import Judge
-from stylometry.learn.model import Model
-from stylometry.learn.recipe import Recipe, load_recipe, recipe_names
-from stylometry.learn.store import model_from_bytes, model_to_bytes
-from stylometry.learn.train import train
+from stylometry.model.model import Model
+from stylometry.model.model_file import model_from_bytes, model_to_bytes
+from stylometry.training.recipe import Recipe, load_recipe, recipe_names
+from stylometry.training.train import train
 
 PRETRAINED = ("lm", "embedding")
 TIMED_SECONDS = 1.0  # of CPU time; texts are added to the timed piece until it takes this long
@@ -111,7 +111,7 @@ def kept(folder: Path, name: str, key: Any, make: Callable[[], Any] | None) -> A
     path = folder / f"{name}-{digest(key)}.json"
     if make and not path.exists():
         made = json.dumps(make()).encode()
-        with replace_when_whole(path, make_folders=True) as file:
+        with atomic_write(path, make_folders=True) as file:
             file.write(made)
     return json.loads(path.read_bytes()) if path.exists() else None
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from stylometry.errors import StylometryError
-from stylometry.io.labels import Example, canonical_label, read_labelled
-from stylometry.io.records import ReadOptions
+from stylometry.io.read.labels import Example, canonical_label, read_labelled
+from stylometry.io.read.records import ReadOptions
 from stylometry.text.tokenize import tokenize
 from stylometry.text.tokens import URL, in_chunks
 

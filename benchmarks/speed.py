@@ -25,7 +25,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from stylometry.threads import THREAD_VARIABLES
+from stylometry.runtime.threads import THREAD_VARIABLES
 
 HERE = Path(__file__).parent
 # Words for each measurement at --scale 1.

@@ -40,7 +40,7 @@ def timed(work: Callable[[list[str]], object], path: str, at_least: float = 0) -
 def warmed(path: str, name: str) -> Any:
     """Our model, after it has judged a few texts."""
     import stylometry
-    from stylometry.learn.store import load_model
+    from stylometry.model.model_file import load_model
 
     model = load_model(name)
     with open(path, "rb") as lines:
@@ -64,7 +64,7 @@ def classify(path: str, name: str) -> Report:
 def steady(path: str, name: str, jobs: str) -> Report:
     """The share of the input done in a second of wall time, once the run is under way."""
     import stylometry
-    from stylometry.memory import keep_freed
+    from stylometry.runtime.memory import keep_freed
 
     keep_freed()  # as the command does; the workers would else have it to their advantage
     steps: list[tuple[float, int]] = []
@@ -135,7 +135,7 @@ def textdescriptives(path: str) -> Report:
     import textdescriptives
     from textdescriptives.components.quality import create_quality_component
 
-    from stylometry.syntax.locate import find_parser
+    from stylometry.syntax.spacy.locate import find_parser
 
     nlp = spacy.load(find_parser())
     for name in sorted(textdescriptives.get_valid_metrics() - {"all", "quality"}):
@@ -164,8 +164,8 @@ def lexicalrichness(path: str) -> Report:
 
 def spacy(path: str) -> Report:
     """The tagger and the parser with our settings, in batches of our size."""
-    from stylometry.syntax.locate import find_parser
-    from stylometry.syntax.pipeline import BATCH_CHARACTERS, load_pipeline
+    from stylometry.syntax.spacy.locate import find_parser
+    from stylometry.syntax.spacy.pipeline import BATCH_CHARACTERS, load_pipeline
 
     nlp = load_pipeline(find_parser(), False)
 

@@ -8,13 +8,13 @@ from typing import Any
 from unittest.mock import patch
 
 from stylometry.batch import classifying, journal, local, sinks
-from stylometry.features.blocks import Block
-from stylometry.features.featureset import FeatureSet
+from stylometry.features.core.featureset import FeatureSet
+from stylometry.features.terms.blocks import Block
 from stylometry.judge.judge import Judge
-from stylometry.learn.learners import Learner
-from stylometry.learn.model import Model
-from stylometry.learn.stack import Member
-from stylometry.syntax.parser import Parser
+from stylometry.learners.base import Learner
+from stylometry.model.model import Model
+from stylometry.model.stack import Member
+from stylometry.syntax.spacy.parser import Parser
 
 _DONE = object()
 

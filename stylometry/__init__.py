@@ -21,14 +21,14 @@ _HOMES = {
     "models": "api.installed",
     "model_card": "api.installed",
     "download": "api.installed",
-    "read": "io.reader",
+    "read": "io.read.reader",
     "evaluate": "evaluation.metrics",
     "StylometryError": "errors",
-    "StyleClassifier": "classifier",
-    "load": "classifier",
-    "StyleFeatures": "features.transformer",
-    "extract": "extraction",
-    "constituent_trees": "syntax.brackets",
+    "StyleClassifier": "api.classifier",
+    "load": "api.classifier",
+    "StyleFeatures": "api.transformer",
+    "extract": "api.extraction",
+    "constituent_trees": "api.trees",
 }
 __all__ = sorted(_HOMES)
 

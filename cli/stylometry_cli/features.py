@@ -58,7 +58,7 @@ def features(
 
 
 def _write_list(rows: list[dict[str, Any]], output: str | None) -> None:
-    from stylometry.io.writers import encode_rows, write_rows
+    from stylometry.io.write.writers import encode_rows, write_rows
 
     def show(rows: list[dict[str, Any]]) -> None:
         columns = ["name", "meaning", "range", "needs"]

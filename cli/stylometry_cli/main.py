@@ -13,10 +13,11 @@ from typing import Annotated, NoReturn
 import typer
 
 from stylometry import __version__
-from stylometry.errors import StylometryError, UsageError
-from stylometry.memory import keep_freed
-from stylometry.threads import THREAD_VARIABLES
+from stylometry.errors import StylometryError, UsageError, use_naming
+from stylometry.runtime.memory import keep_freed
+from stylometry.runtime.threads import THREAD_VARIABLES
 from stylometry_cli import calibrate, classify, download, evaluate, features, importance, models, pan, train
+from stylometry_cli.naming import FLAGS
 from stylometry_cli.terminal import notices, say
 
 FAILED, WRONG_CALL = 1, 2
@@ -60,7 +61,7 @@ class _Terminated(KeyboardInterrupt):
 def run(arguments: Sequence[str]) -> int:
     """Run one command line, and give its exit status."""
     try:
-        with notices():
+        with notices(), use_naming(FLAGS):
             status = _invoke(list(arguments) or ["--help"])
             sys.stdout.flush()
             return status if arguments else WRONG_CALL

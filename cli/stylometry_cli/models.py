@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument
 
 import stylometry
-from stylometry.io.safe import printable
+from stylometry.io.escaping import printable
 from stylometry_cli import tables
 
 

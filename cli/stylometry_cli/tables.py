@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from stylometry.io.safe import printable
+from stylometry.io.escaping import printable
 from stylometry_cli.terminal import bar_hidden
 
 if TYPE_CHECKING:

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from stylometry.io.safe import printable
+from stylometry.io.escaping import printable
 
 if TYPE_CHECKING:
-    from stylometry.batch.summary import OnProgress, Progress, Summary
+    from stylometry.batch.summary import Summary
+    from stylometry.runtime.progress import OnProgress, Progress
 
 SOME_UNREAD = 3  # the exit status
 _LOG_EVERY_SECONDS = 30.0

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from stylometry.errors import UsageError
 
 if TYPE_CHECKING:
-    from stylometry.learn.model import Model
+    from stylometry.model.model import Model
 
 ModelChoice = Any  # a name, a path, a fitted StyleClassifier, or None
 Names = str | Iterable[str] | None

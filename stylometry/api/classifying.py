@@ -11,16 +11,17 @@ from stylometry.batch.classifying import Classifying
 from stylometry.batch.local import answer_records
 from stylometry.batch.plan import Inputs, Output, Plan, make_plan
 from stylometry.batch.run import RunOptions, offer_fast_tier, run
-from stylometry.batch.summary import OnProgress, Progress, Summary
+from stylometry.batch.summary import Summary
 from stylometry.batch.workers import check_jobs
 from stylometry.errors import UsageError
-from stylometry.io.atomic import check_not_input
 from stylometry.io.paths import PathLike, plain_path
-from stylometry.io.records import ReadOptions, Record
+from stylometry.io.read.records import ReadOptions, Record
+from stylometry.io.write.atomic import check_not_input
 from stylometry.judge.judge import Options
+from stylometry.runtime.progress import OnProgress, Progress
 
 if TYPE_CHECKING:
-    from stylometry.explain.report import Report
+    from stylometry.report.classification import Report
 
 
 def classify(
@@ -137,7 +138,7 @@ def _check_report(report: PathLike, plan: Plan, scheduler: str | None) -> None:
 def _watching_report(work: Classifying, target: PathLike | None) -> "Report | None":
     if target is None:
         return None
-    from stylometry.explain.report import Report
+    from stylometry.report.classification import Report
 
     pages = Report(target, classes=work.model.classes, fpr=work.judge.fpr, features=work.model.features)
     work.watcher = pages.add

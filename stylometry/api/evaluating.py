@@ -13,20 +13,20 @@ from stylometry.api.predictions import Prediction, class_of_high_scores, read_pr
 from stylometry.batch.classifying import Classifying
 from stylometry.batch.pan import COLLABORATION_CLASSES
 from stylometry.batch.plan import Inputs, check_output, input_names
-from stylometry.batch.summary import OnProgress
 from stylometry.batch.workers import check_jobs
 from stylometry.errors import StylometryError, UsageError
 from stylometry.evaluation.metrics import evaluate
-from stylometry.io.labels import Example, canonical_label
+from stylometry.io.escaping import listing
 from stylometry.io.paths import PathLike
-from stylometry.io.records import MISSING, ReadOptions, Record, look_up
-from stylometry.io.safe import listing
-from stylometry.io.sources import find_sources
+from stylometry.io.read.labels import Example, canonical_label
+from stylometry.io.read.records import MISSING, ReadOptions, Record, look_up
+from stylometry.io.read.sources import find_sources
 from stylometry.judge.choose import default_name
 from stylometry.judge.judge import Options
-from stylometry.learn import attacks
-from stylometry.learn.model import Model
-from stylometry.learn.recipe import Recipe
+from stylometry.model.model import Model
+from stylometry.runtime.progress import OnProgress
+from stylometry.training import attacks
+from stylometry.training.recipe import Recipe
 
 _LENGTHS = (0, 50, 100, 200, 400, 800)  # the bands of `--by length`, in words
 _COLLABORATION = Recipe(classes=[*COLLABORATION_CLASSES, "machine"])
@@ -90,7 +90,7 @@ def evaluate_files(
     scores = [prediction.answer for prediction in paired.predictions]
     figures = evaluate(paired.labels, scores, **details)
     if report is not None:
-        from stylometry.evaluation.report import write_report
+        from stylometry.report.evaluation import write_report
 
         write_report(report, paired.labels, scores, title=title, **details)
     return figures | {"unread": len(found.bad) + unread}

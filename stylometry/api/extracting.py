@@ -3,15 +3,16 @@
 from typing import Any
 
 from stylometry.api.choices import ModelChoice, Names, chosen_model, name_list
+from stylometry.api.extraction import feature_table
 from stylometry.batch.extracting import Extracting
 from stylometry.batch.plan import Inputs, Output, make_plan
 from stylometry.batch.run import RunOptions, offer_fast_tier, run
-from stylometry.batch.summary import OnProgress, Summary
-from stylometry.extraction import feature_table
-from stylometry.features import catalogue as described
-from stylometry.features.selection import Families
-from stylometry.features.table import FeatureTable
-from stylometry.io.records import ReadOptions
+from stylometry.batch.summary import Summary
+from stylometry.features.core import catalogue as described
+from stylometry.features.core.selection import Families
+from stylometry.features.core.table import FeatureTable
+from stylometry.io.read.records import ReadOptions
+from stylometry.runtime.progress import OnProgress
 
 
 def extract_files(

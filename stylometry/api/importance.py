@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 from stylometry.api.choices import ModelChoice, chosen_model
 from stylometry.api.labelled import as_classes, read_data
 from stylometry.batch.plan import Inputs, check_output, input_names
-from stylometry.batch.summary import OnProgress, in_stages
 from stylometry.explain import importance as measuring
-from stylometry.explain.importance_files import check_format, write_importance
 from stylometry.io.paths import PathLike
-from stylometry.io.records import ReadOptions
-from stylometry.io.sources import find_sources
+from stylometry.io.read.records import ReadOptions
+from stylometry.io.read.sources import find_sources
+from stylometry.report.importance import check_format, write_importance
+from stylometry.runtime.progress import OnProgress
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,7 +45,7 @@ def importance(
         found = read_data(names, read, label_field, chosen.recipe)
         texts, unread = [example.text for example in found.examples], len(found.bad)
         labels = as_classes((example.label for example in found.examples), chosen.classes, chosen.recipe)
-    table = measuring.importance(chosen, texts, labels, progress=in_stages(progress))
+    table = measuring.importance(chosen, texts, labels, progress=progress)
     table.attrs["unread"] = unread
     if output is not None:
         write_importance(table, output, chosen.name)

@@ -5,13 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-from stylometry.cache import cache_folder
 from stylometry.errors import StylometryError
-from stylometry.io.atomic import check_writable
 from stylometry.io.paths import PathLike, plain_path
-from stylometry.learn.recipe import load_recipe, recipe_names
-from stylometry.learn.store import load_model, model_names
-from stylometry.syntax.locate import download_parser, find_parser
+from stylometry.io.write.atomic import check_writable
+from stylometry.model.model_file import load_model, model_names
+from stylometry.runtime.cache import cache_folder
+from stylometry.syntax.spacy.locate import download_parser, find_parser
+from stylometry.training.recipe import load_recipe, recipe_names
 
 # Written by a language model. Repeated, it is long enough to be judged, cut into windows and segmented.
 _PARAGRAPH = (
@@ -45,7 +45,7 @@ def model_card(name: PathLike) -> str:
             f"Train it with `stylometry train DATA --recipe {name} -o model.zip`.",
         ]
         return "\n\n".join(filter(None, parts)) + "\n"
-    from stylometry.learn.card import card_text
+    from stylometry.model.card import card_text
 
     return card_text(load_model(name))
 
@@ -74,7 +74,7 @@ def download(to: PathLike | None = None) -> Path:
 
 def compile_kernels() -> None:
     """Numba compiles a kernel when it is first called, so everything that the defaults can do is done once."""
-    from stylometry.features.table import FeatureTable
+    from stylometry.features.core.table import FeatureTable
     from stylometry.judge.judge import Judge, Options
 
     FeatureTable()(_WARM_UP)

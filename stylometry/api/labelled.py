@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from stylometry.batch.plan import Inputs, input_names
 from stylometry.errors import StylometryError
-from stylometry.io.labels import Example, canonical_label, read_labelled
-from stylometry.io.records import ReadOptions, Record
-from stylometry.io.safe import listing
-from stylometry.io.sources import STDIN
-from stylometry.learn.recipe import Recipe
+from stylometry.io.escaping import listing
+from stylometry.io.read.labels import Example, canonical_label, read_labelled
+from stylometry.io.read.records import ReadOptions, Record
+from stylometry.io.read.sources import STDIN
+from stylometry.training.recipe import Recipe
 
 _NAMED_ONE_BY_ONE = 10
 

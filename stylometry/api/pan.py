@@ -6,13 +6,14 @@ from stylometry.api.choices import ModelChoice, chosen_model
 from stylometry.batch.pan import Answering
 from stylometry.batch.plan import make_plan
 from stylometry.batch.run import RunOptions, run
-from stylometry.batch.summary import OnProgress, Summary
+from stylometry.batch.summary import Summary
 from stylometry.errors import StylometryError, UsageError
-from stylometry.io.atomic import check_writable
+from stylometry.io.escaping import printable
 from stylometry.io.paths import PathLike, is_url, plain_path
-from stylometry.io.records import ReadOptions
-from stylometry.io.safe import printable
-from stylometry.io.sources import find_sources
+from stylometry.io.read.records import ReadOptions
+from stylometry.io.read.sources import find_sources
+from stylometry.io.write.atomic import check_writable
+from stylometry.runtime.progress import OnProgress
 
 _TASKS = {1: "detect", 2: "collab"}
 _ANSWERS = "predictions.jsonl"

@@ -8,12 +8,12 @@ from typing import Any
 from stylometry.api.labelled import Labelled
 from stylometry.batch.summary import counted
 from stylometry.errors import StylometryError
+from stylometry.io.escaping import listing, printable, unguard_formula
 from stylometry.io.jsonvalues import dumps, loads
 from stylometry.io.paths import PathLike
-from stylometry.io.reader import read_source
-from stylometry.io.records import MISSING, ReadOptions, Record
-from stylometry.io.safe import listing, printable, unguard_formula
-from stylometry.io.sources import find_sources
+from stylometry.io.read.reader import read_source
+from stylometry.io.read.records import MISSING, ReadOptions, Record
+from stylometry.io.read.sources import find_sources
 
 log = logging.getLogger("stylometry")
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from stylometry.errors import UsageError
-from stylometry.features.inputs import as_items
+from stylometry.features.core.inputs import as_items
 from stylometry.io import limits
-from stylometry.io.decoding import without_surrogates
-from stylometry.io.faults import Fault, text_too_long
-from stylometry.io.fields import bad_record
-from stylometry.io.records import Record
+from stylometry.io.read.decoding import without_surrogates
+from stylometry.io.read.fields import bad_record
+from stylometry.io.read.read_errors import Fault, text_too_long
+from stylometry.io.read.records import Record
 
 
 class Item(dict[str, Any]):

@@ -6,19 +6,20 @@ from typing import Any
 from stylometry.api.choices import ModelChoice, chosen_model
 from stylometry.api.labelled import read_data
 from stylometry.batch.plan import Inputs, check_output, input_names
-from stylometry.batch.summary import OnProgress, Summary, in_stages
+from stylometry.batch.summary import Summary
 from stylometry.batch.workers import count_jobs
 from stylometry.errors import StylometryError, UsageError
 from stylometry.evaluation.metrics import evaluate
 from stylometry.io.paths import PathLike
-from stylometry.io.reader import read_source
-from stylometry.io.records import ReadOptions
-from stylometry.io.sources import find_sources
+from stylometry.io.read.reader import read_source
+from stylometry.io.read.records import ReadOptions
+from stylometry.io.read.sources import find_sources
 from stylometry.judge.choose import default_name
-from stylometry.learn.calibrate import calibrate as recalibrate
-from stylometry.learn.recipe import Recipe, load_recipe
-from stylometry.learn.store import save_model
-from stylometry.learn.train import train as fit
+from stylometry.model.model_file import save_model
+from stylometry.runtime.progress import OnProgress, Progress, ignore_progress
+from stylometry.training.calibrate import calibrate as recalibrate
+from stylometry.training.recipe import Recipe, load_recipe
+from stylometry.training.train import train as fit
 
 
 def train(
@@ -43,11 +44,11 @@ def train(
     chosen, cores = _recipe(recipe, task, fast), count_jobs(jobs)
     read, names = ReadOptions(text_field, id_field, encoding), input_names(data)
     check_output(output, find_sources(names))
-    on_stage = in_stages(progress)
-    on_stage("Reading", 0, 0)
+    progress = progress or ignore_progress
+    progress(Progress("Reading", 0, 0))
     found = read_data(names, read, label_field, chosen, group_field)
     trained = fit(
-        found.examples, replace(chosen, label_field=label_field or chosen.label_field), jobs=cores, progress=on_stage
+        found.examples, replace(chosen, label_field=label_field or chosen.label_field), jobs=cores, progress=progress
     )
     save_model(trained.model, output)
     return evaluate(trained.labels, trained.probabilities, classes=trained.model.classes) | {"unread": len(found.bad)}

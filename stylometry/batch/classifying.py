@@ -9,13 +9,13 @@ import orjson
 
 from stylometry.batch.keep import Kept
 from stylometry.batch.summary import Summary
-from stylometry.batch.work import Layout, Pace, Rows, error_fields, pace_of
+from stylometry.batch.work import Layout, Rows, Throughput, error_fields, pace_of
 from stylometry.errors import StylometryError, UsageError
+from stylometry.io.escaping import listing, printable
 from stylometry.io.jsonvalues import dumps
-from stylometry.io.records import Record
-from stylometry.io.safe import listing, printable
+from stylometry.io.read.records import Record
 from stylometry.judge.judge import Judge, Options
-from stylometry.learn.model import Model
+from stylometry.model.model import Model
 
 Result = dict[str, Any]
 
@@ -46,7 +46,7 @@ class Judging:
         self.judge = Judge(self.model, self.options)
 
     @property
-    def pace(self) -> Pace:
+    def pace(self) -> Throughput:
         return pace_of(self.model.recipe.families, self.model.needs_parser)
 
     def settings(self) -> dict[str, Any]:

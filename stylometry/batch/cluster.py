@@ -17,12 +17,13 @@ from stylometry import __version__
 from stylometry.batch.local import run_locally
 from stylometry.batch.plan import Unit
 from stylometry.batch.repeats import REPEATS_NOTICE
-from stylometry.batch.summary import OnProgress, Progress, Summary
+from stylometry.batch.summary import Summary
 from stylometry.batch.work import Work
 from stylometry.errors import StylometryError
+from stylometry.io.escaping import printable
 from stylometry.io.paths import is_url, reason
-from stylometry.io.records import ReadOptions
-from stylometry.io.safe import printable
+from stylometry.io.read.records import ReadOptions
+from stylometry.runtime.progress import OnProgress, Progress
 
 log = logging.getLogger("stylometry")
 
@@ -32,7 +33,7 @@ _TASKS_AHEAD = 10_000  # enough for any cluster, and few enough for its schedule
 _ONE_AT_A_TIME = threading.Lock()
 
 
-class _Parcel(WorkerPlugin):
+class _Payload(WorkerPlugin):
     """Goes to the scheduler once, which hands it to every worker, also to one that joins later."""
 
     def __init__(self, work: Work) -> None:
@@ -63,7 +64,7 @@ def run_on_cluster(
     with client:
         try:
             _remark_on(client.nthreads())
-            client.register_plugin(_Parcel(work), name=name)
+            client.register_plugin(_Payload(work), name=name)
             return _gather(client, name, units, read, resume, progress)
         except ImportError as error:
             raise StylometryError(f"The cluster lacks a package ({error}); install this one on every node.") from None

@@ -8,9 +8,9 @@ import numpy as np
 
 from stylometry.batch.keep import Kept
 from stylometry.batch.summary import Summary
-from stylometry.batch.work import Layout, Pace, Rows, error_fields, pace_of
-from stylometry.features.table import PLACE_COLUMNS, FeatureTable
-from stylometry.io.records import Record
+from stylometry.batch.work import Layout, Rows, Throughput, error_fields, pace_of
+from stylometry.features.core.table import PLACE_COLUMNS, FeatureTable
+from stylometry.io.read.records import Record
 
 _HEAD = struct.Struct("<QQ")  # rows, words
 
@@ -23,7 +23,7 @@ class Extracting:
         self._kept = Kept(keep, {"verdict", "reason", "reason_code", "id", *self._columns})
 
     @property
-    def pace(self) -> Pace:
+    def pace(self) -> Throughput:
         return pace_of(self._table.families, self._table.needs_parser)
 
     @property

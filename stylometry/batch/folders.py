@@ -10,12 +10,12 @@ from typing import Any
 
 from stylometry.batch.journal import first_change
 from stylometry.errors import StylometryError, UsageError
-from stylometry.io.atomic import check_not_input, remove_leftovers, replace_when_whole
-from stylometry.io.kinds import is_hidden
+from stylometry.io.escaping import printable
 from stylometry.io.paths import filesystem, is_url
-from stylometry.io.safe import printable
-from stylometry.io.sources import STDIN, Source
-from stylometry.io.writers import format_of
+from stylometry.io.read.file_types import is_hidden
+from stylometry.io.read.sources import STDIN, Source
+from stylometry.io.write.atomic import atomic_write, check_not_input, remove_leftovers
+from stylometry.io.write.writers import format_of
 
 _MARKER = ".stylometry"
 _UNKNOWN_TIME = -1
@@ -105,7 +105,7 @@ def claim(folder: str, settings: Mapping[str, Any], *, has_results: bool) -> Non
                 printable(f"{folder} holds results of an earlier run, and {changed} has changed since; ")
                 + "put it back, choose another folder, or delete those results."
             )
-    with replace_when_whole(marker, make_folders=True) as file:
+    with atomic_write(marker, make_folders=True) as file:
         file.write(json.dumps(settings, indent=1).encode() + b"\n")
 
 

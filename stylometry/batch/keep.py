@@ -4,8 +4,8 @@ import logging
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from stylometry.io.records import MISSING, Record
-from stylometry.io.safe import listing
+from stylometry.io.escaping import listing
+from stylometry.io.read.records import MISSING, Record
 
 log = logging.getLogger("stylometry")
 

@@ -15,14 +15,15 @@ from stylometry.batch.journal import Journal, checksum
 from stylometry.batch.plan import Unit, expected_characters, is_device
 from stylometry.batch.repeats import RepeatedIds
 from stylometry.batch.sinks import Sink, open_sink
-from stylometry.batch.summary import OnProgress, Progress, Summary
-from stylometry.batch.work import Pace, Work, chunks_of, texts_of
+from stylometry.batch.summary import Summary
+from stylometry.batch.work import Throughput, Work, chunks_of, texts_of
 from stylometry.batch.workers import count_jobs, in_order
-from stylometry.cache import cache_folder
 from stylometry.io.paths import is_url
-from stylometry.io.reader import read_source
-from stylometry.io.records import ReadOptions, Record
-from stylometry.io.sources import Source
+from stylometry.io.read.reader import read_source
+from stylometry.io.read.records import ReadOptions, Record
+from stylometry.io.read.sources import Source
+from stylometry.runtime.cache import cache_folder
+from stylometry.runtime.progress import OnProgress, Progress
 
 # Workers take a few seconds to start, so unasked they are for more work than this.
 WORTH_WORKERS_SECONDS = 5.0
@@ -35,7 +36,7 @@ _CHECKSUM_BYTES = 1 << 30
 class Sizer:
     """Says how many processes the work is worth, by what was expected and by what has come so far."""
 
-    def __init__(self, jobs: int | None, pace: Pace, expected_characters: float) -> None:
+    def __init__(self, jobs: int | None, pace: Throughput, expected_characters: float) -> None:
         self._jobs, self._pace, self._expected = jobs, pace, expected_characters
         self.seen = 0
 
@@ -135,7 +136,11 @@ def run_locally(
 
 
 def answer_records(
-    compute: Callable[[list[str]], bytes], pace: Pace, records: Iterable[Record], jobs: int | None, expected: float
+    compute: Callable[[list[str]], bytes],
+    pace: Throughput,
+    records: Iterable[Record],
+    jobs: int | None,
+    expected: float,
 ) -> Generator[tuple[list[Record], bytes], None, None]:
     """The same chunks and workers, for records that a program holds."""
     sizer = Sizer(jobs, pace, expected)

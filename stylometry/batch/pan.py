@@ -8,11 +8,11 @@ from stylometry.batch.classifying import Judging, Result
 from stylometry.batch.summary import Summary
 from stylometry.batch.work import Layout, Rows
 from stylometry.errors import UsageError
-from stylometry.io.labels import blank_separators, canonical_label
-from stylometry.io.records import Record
-from stylometry.io.safe import listing
+from stylometry.io.escaping import listing
+from stylometry.io.read.labels import blank_separators, canonical_label
+from stylometry.io.read.records import Record
 from stylometry.judge.judge import Options
-from stylometry.learn.model import Model
+from stylometry.model.model import Model
 
 NO_ANSWER = 0.5
 # In the order of PAN's labels. `machine` is no answer there.

@@ -10,12 +10,12 @@ from typing import IO, Any
 
 from stylometry.batch import folders
 from stylometry.errors import UsageError
-from stylometry.io import kinds
-from stylometry.io.atomic import check_not_input, check_writable
+from stylometry.io.escaping import printable
 from stylometry.io.paths import PathLike, is_url, plain_path
-from stylometry.io.safe import printable
-from stylometry.io.sources import Source, find_sources
-from stylometry.io.writers import format_of, output_format
+from stylometry.io.read import file_types
+from stylometry.io.read.sources import Source, find_sources
+from stylometry.io.write.atomic import check_not_input, check_writable
+from stylometry.io.write.writers import format_of, output_format
 
 Inputs = PathLike | Iterable[PathLike]
 RowsCallback = Callable[[list[dict[str, Any]]], None]
@@ -106,8 +106,8 @@ def is_device(path: str) -> bool:
 def expected_characters(sources: Iterable[Source]) -> float:
     total = 0.0
     for source in sources:
-        packed = _COMPRESSION if source.relative.lower().endswith(kinds.COMPRESSED) else 1.0
-        total += source.size * packed * _TEXT_PER_BYTE.get(kinds.by_name(source.relative) or "", 1.0)
+        packed = _COMPRESSION if source.relative.lower().endswith(file_types.COMPRESSED) else 1.0
+        total += source.size * packed * _TEXT_PER_BYTE.get(file_types.by_name(source.relative) or "", 1.0)
     return total
 
 

@@ -8,9 +8,9 @@ from typing import IO, Any
 
 from stylometry.batch.plan import RowsCallback, is_device
 from stylometry.batch.work import Layout, Rows
-from stylometry.io.atomic import replace_when_whole
 from stylometry.io.paths import is_url
-from stylometry.io.writers import encode_rows, format_of, write_spool
+from stylometry.io.write.atomic import atomic_write
+from stylometry.io.write.writers import encode_rows, format_of, write_spool
 
 Sink = Callable[[Rows], None]
 
@@ -23,7 +23,7 @@ def open_sink(target: str | IO[bytes] | RowsCallback | None, layout: Layout) -> 
     if target is None:
         yield lambda rows: None
     elif isinstance(target, str):
-        with replace_when_whole(target, make_folders=True) as file, _file_sink(target, file, layout) as sink:
+        with atomic_write(target, make_folders=True) as file, _file_sink(target, file, layout) as sink:
             yield sink
     elif callable(target):
         yield lambda rows: target(_whole_rows(rows, layout))

@@ -1,27 +1,7 @@
-"""What a run says about itself: on the way, and at the end."""
+"""The counts with which a run ends."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
-
-
-@dataclass(frozen=True)
-class Progress:
-    """`done` of `total` steps of `stage`. In a run over files a step is a byte of input; 0 is an unknown total."""
-
-    stage: str
-    done: int
-    total: int
-    texts: int = 0
-    words: int = 0
-
-
-OnProgress = Callable[[Progress], None]
-
-
-def in_stages(progress: OnProgress | None) -> Callable[[str, int, int], None]:
-    """`progress`, for the steps that report a stage and two counts."""
-    return lambda stage, done, total: progress(Progress(stage, done, total)) if progress else None
 
 
 @dataclass

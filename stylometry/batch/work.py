@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from stylometry.batch.summary import Summary
-from stylometry.io.records import Record
+from stylometry.io.read.records import Record
 
 if TYPE_CHECKING:
     import numpy as np
@@ -16,7 +16,7 @@ CHUNK_RECORDS = 2000
 
 
 @dataclass(frozen=True)
-class Pace:
+class Throughput:
     words_per_second: int  # on one core, roughly: it only sizes pools and words notices
     chunk_characters: int
 
@@ -26,13 +26,13 @@ class Pace:
 
 # Without the parser a chunk is a twentieth of a second: a smaller one pays the cost of each call too often, and a
 # larger one gains nothing. With it a chunk is about a second, which is all that a killed run loses.
-WITHOUT_PARSER = Pace(1_500_000, 500_000)
-WITH_PARSER = Pace(12_000, 80_000)
-WITH_NETWORK = Pace(500, 8_000)
+WITHOUT_PARSER = Throughput(1_500_000, 500_000)
+WITH_PARSER = Throughput(12_000, 80_000)
+WITH_NETWORK = Throughput(500, 8_000)
 _NETWORK_FAMILIES = frozenset({"lm", "embedding"})
 
 
-def pace_of(families: Iterable[str], needs_parser: bool) -> Pace:
+def pace_of(families: Iterable[str], needs_parser: bool) -> Throughput:
     if not _NETWORK_FAMILIES.isdisjoint(families):
         return WITH_NETWORK
     return WITH_PARSER if needs_parser else WITHOUT_PARSER
@@ -57,7 +57,7 @@ class Work(Protocol):
     """Picklable. Calling it is the costly half, done in any process; `rows` is done where the output is written."""
 
     @property
-    def pace(self) -> Pace: ...
+    def pace(self) -> Throughput: ...
 
     @property
     def layout(self) -> Layout: ...
@@ -75,7 +75,7 @@ def texts_of(records: Iterable[Record]) -> list[str]:
     return [record.text for record in records if record.text is not None]
 
 
-def chunks_of(records: Iterable[Record], pace: Pace) -> Iterator[tuple[list[Record], bool]]:
+def chunks_of(records: Iterable[Record], pace: Throughput) -> Iterator[tuple[list[Record], bool]]:
     """Runs of records, each with whether it is the last. There is always one, and the cuts depend on nothing else."""
     chunk: list[Record] = []
     size = 0

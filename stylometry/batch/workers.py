@@ -14,11 +14,10 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from stylometry import __version__
-from stylometry.cache import cache_folder
 from stylometry.errors import StylometryError, UsageError
-from stylometry.memory import keep_freed
-from stylometry.threads import THREAD_VARIABLES
+from stylometry.runtime.cache import cache_folder
+from stylometry.runtime.memory import keep_freed
+from stylometry.runtime.threads import THREAD_VARIABLES
 
 Compute = Callable[[list[str]], bytes]
 _Tag = TypeVar("_Tag")
@@ -85,7 +84,7 @@ def in_order(
                 if pool is None and (count := jobs()) > 1:
                     pool = _Pool(count)
                     pool.start(compute)
-                    warm = warm or any(cache_folder().glob(f"kernels-{__version__}*/*/*.nbi"))
+                    warm = warm or any(cache_folder().glob("kernels/*/*.nbi"))
                 if pool is not None and warm:
                     pending.append((tag, pool.submit(texts)))
                 else:

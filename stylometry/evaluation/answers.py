@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from stylometry.errors import StylometryError, UsageError
-from stylometry.io.labels import canonical_label
-from stylometry.io.safe import listing
+from stylometry.io.escaping import listing
+from stylometry.io.read.labels import canonical_label
 
 HUMAN_AND_MACHINE = ("human", "machine")
 DECLINED = 0.5  # PAN's score for "no answer"

@@ -1,1 +1,1 @@
-"""Evidence, importance and the HTML report."""
+"""Evidence for one text, and feature importance for a model."""

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from stylometry.explain.members import split
-from stylometry.learn.model import Model, Reading
-from stylometry.learn.stack import Member
+from stylometry.model.model import Model, Scores
+from stylometry.model.stack import Member
 
 # Both are in standard deviations of the input. Near its centre an input says little about the slope, so there the
 # slope fades out; and across two deviations, about the gap between two classes, no input moves the logit by over 8.
@@ -27,10 +27,10 @@ class Attribution:
     gather: csr_matrix  # [texts, windows] of 0 and 1: multiply by it to sum over each text
 
 
-def attribute(model: Model, reading: Reading, targets: np.ndarray) -> Attribution:
+def attribute(model: Model, scores: Scores, targets: np.ndarray) -> Attribution:
     """`targets` is the class to explain for each text. With two classes it is always the second."""
-    stack, inputs, owner = model.stack, reading.inputs, reading.owner
-    texts, width = reading.margins.shape
+    stack, inputs, owner = model.stack, scores.inputs, scores.owner
+    texts, width = scores.margins.shape
     channels = np.asarray(targets) if width > 1 else np.zeros(texts, int)
     aim = np.eye(width)[channels[owner]]
     # A vote averages probabilities. The mean of the margins stands in for it, and the gap joins the remainder.
@@ -42,21 +42,21 @@ def attribute(model: Model, reading: Reading, targets: np.ndarray) -> Attributio
     usual, centre = usual_values(model), _margin_centre(model)
     for member, weight in reversed(list(zip(stack.members, weights, strict=True))):
         spread = model.reference["margin_spread"][member.name]
-        indirect = bounded_slope(credit[member.name], reading.member_margins[member.name] - centre, spread)
+        indirect = bounded_slope(credit[member.name], scores.member_margins[member.name] - centre, spread)
         # More of a class's own margin never speaks against it, whatever the trees' interactions suggest.
         slopes = weight * aim + np.where(aim > 0, np.maximum(indirect, 0), indirect)
         leading = np.append(usual[member.columns], np.full(width * len(member.feeders), centre))
-        parts, start = split(member.learner, member.matrix(inputs, reading.member_margins), slopes, leading)
+        parts, start = split(member.learner, member.matrix(inputs, scores.member_margins), slopes, leading)
         baselines = baselines + weight * (start * aim).sum(axis=1)
         dense[:, member.columns] += parts[:, : len(member.columns)].toarray()
         for name, columns in feeder_columns(member, width):
             credit[name] += parts[:, columns].toarray()
         for block, columns in block_columns(model, member):
             terms[block] = terms[block] + parts[:, columns]
-    shares = reading.shares[:, None]
+    shares = scores.shares[:, None]
     return Attribution(
-        reading.margins[np.arange(texts), channels],
-        reading.of_texts(baselines),
+        scores.margins[np.arange(texts), channels],
+        scores.of_texts(baselines),
         dense * shares,
         {block: parts.multiply(shares).tocsr() for block, parts in terms.items()},
         csr_matrix((np.ones(len(owner)), (owner, np.arange(len(owner)))), shape=(texts, len(owner))),

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from stylometry.explain.attribution import attribute
-from stylometry.explain.places import Places
+from stylometry.explain.phrases import Places
 from stylometry.explain.wording import OTHERS, Clue, explanation, plainest, term_feature
-from stylometry.learn.model import Model, Reading
+from stylometry.model.model import Model, Scores
 
 # How many are listed for the verdict and against it. Any one term is faint beside a measure of the whole text, yet
 # terms are what a reader can check, so some places are kept for them, and one for the measure in the explanation.
@@ -17,13 +17,13 @@ _AGAINST, _TERMS_AGAINST = 5, 1
 _DIGITS = 5
 
 
-def explain(model: Model, reading: Reading, targets: Sequence[int] | np.ndarray) -> list[dict[str, Any]]:
+def explain(model: Model, scores: Scores, targets: Sequence[int] | np.ndarray) -> list[dict[str, Any]]:
     """For each text `evidence`, `baseline`, `explanation` and `phrases`.
 
     With two classes, contributions are to the logit of the second; with more, to the margin of the text's target.
     """
-    found = attribute(model, reading, np.asarray(targets))
-    places, columns, values = Places(model, reading, found), list(model.columns.items()), _text_values(reading)
+    found = attribute(model, scores, np.asarray(targets))
+    places, columns, values = Places(model, scores, found), list(model.columns.items()), _text_values(scores)
     dense = found.gather @ found.dense
     terms = {block: (found.gather @ parts).sorted_indices() for block, parts in found.terms.items()}
 
@@ -56,7 +56,7 @@ def explain(model: Model, reading: Reading, targets: Sequence[int] | np.ndarray)
 
     results = []
     for text, (margin, baseline) in enumerate(zip(found.margins.tolist(), found.baselines.tolist(), strict=True)):
-        lean, classes = _lean(reading.margins[text], int(targets[text]))
+        lean, classes = _lean(scores.margins[text], int(targets[text]))
         in_favour = _by_strength(column_clues(text, lean) + term_clues(text, lean, _FOR))
         against = _by_strength(column_clues(text, -lean) + term_clues(text, -lean, _AGAINST))
         in_favour = _listed(in_favour, _FOR, _TERMS_FOR, plainest(in_favour, classes))
@@ -64,7 +64,7 @@ def explain(model: Model, reading: Reading, targets: Sequence[int] | np.ndarray)
         baseline = round(baseline, _DIGITS)
         others = round(margin - baseline - sum(clue.contribution for clue in listed), _DIGITS)
         evidence = [{"feature": c.feature, "value": c.value, "contribution": c.contribution} for c in listed]
-        phrases, written = places.phrases(text, lean), reading.whole.texts[text]
+        phrases, written = places.phrases(text, lean), scores.whole.texts[text]
         quotes = [written[phrase["start"] : phrase["end"]] for phrase in phrases if phrase["contribution"] * lean > 0]
         results.append(
             {
@@ -84,12 +84,12 @@ def _lean(margins: np.ndarray, target: int) -> tuple[int, tuple[int, int]]:
     return 1, (target, next(int(k) for k in np.argsort(-margins, kind="stable") if k != target))
 
 
-def _text_values(reading: Reading) -> np.ndarray:
+def _text_values(scores: Scores) -> np.ndarray:
     """[texts, columns]: the mean over the windows in which a column is defined."""
-    values = reading.inputs.dense.astype(np.float64)
+    values = scores.inputs.dense.astype(np.float64)
     defined = np.isfinite(values)
     with np.errstate(invalid="ignore"):
-        return reading.of_texts(np.where(defined, values, 0)) / reading.of_texts(defined)
+        return scores.of_texts(np.where(defined, values, 0)) / scores.of_texts(defined)
 
 
 def _strongest(amounts: np.ndarray, most: int) -> np.ndarray:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from stylometry.errors import StylometryError, UsageError
-from stylometry.explain.reliance import DENSE, Reliance, reliance
-from stylometry.explain.trial import Trial
+from stylometry.explain.importance_from_data import Trial
+from stylometry.explain.importance_from_model import DENSE, Reliance, reliance
 from stylometry.explain.wording import term_feature
-from stylometry.io.labels import canonical_label
-from stylometry.io.safe import listing
-from stylometry.learn.fitting import Progress
-from stylometry.learn.model import Model
+from stylometry.io.escaping import listing
+from stylometry.io.read.labels import canonical_label
+from stylometry.model.model import Model
+from stylometry.runtime.progress import OnProgress, Progress, ignore_progress
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -31,14 +31,14 @@ def importance(
     texts: Iterable[str] | None = None,
     labels: Iterable[Any] | None = None,
     *,
-    progress: Progress | None = None,
+    progress: OnProgress | None = None,
 ) -> "DataFrame":
     """One row for each family, then one for each feature, strongest first. docs/explanations.md has the columns."""
     import pandas as pd
 
     if (texts is None) != (labels is None):
         raise UsageError("Importance on data needs both texts and their labels. Give both, or neither.")
-    progress = progress or (lambda stage, done, total: None)
+    progress = progress or ignore_progress
     own, trial = reliance(model), None
     if texts is not None and labels is not None:
         trial = Trial.run(model, *_sample(model, list(texts), list(labels)), progress)
@@ -71,7 +71,7 @@ def _sample(model: Model, texts: Sequence[str], labels: Sequence[Any]) -> tuple[
     return [texts[i] for i in kept.tolist()], np.array([model.classes.index(names[i]) for i in kept])
 
 
-def _family_rows(model: Model, own: Reliance, trial: Trial | None, progress: Progress) -> list[dict[str, Any]]:
+def _family_rows(model: Model, own: Reliance, trial: Trial | None, progress: OnProgress) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = []
     families = model.features.families
     for name, family in families.items():
@@ -80,7 +80,7 @@ def _family_rows(model: Model, own: Reliance, trial: Trial | None, progress: Pro
         row = dict(zip(_COLUMNS, ("family", name, name, family.summary, share, "", ""), strict=True))
         if trial:
             row |= dict(zip(_MEASURED, (*trial.of_family(name), *trial.permutation(name)), strict=True))
-            progress("Shuffling families", len(rows) + 1, len(families))
+            progress(Progress("Shuffling families", len(rows) + 1, len(families)))
         rows.append(row)
     return rows
 

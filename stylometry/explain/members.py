@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix, issparse, vstack
 
-from stylometry.learn.learners import Learner
-from stylometry.learn.linear import LinearSvm
+from stylometry.learners.base import Learner
+from stylometry.learners.linear import LinearSvm
 
 _MOST_CELLS = 1 << 22  # in the dense matrix of one call for SHAP values
 _MOST_BLANKED = 1000  # columns of a text that are tried one by one

@@ -1,1 +1,1 @@
-"""The feature families, one module each."""
+"""Measuring style: what a family is (`core`), vocabularies (`terms`), and the `families` themselves."""

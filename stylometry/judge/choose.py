@@ -4,9 +4,9 @@ import logging
 from os import PathLike
 
 from stylometry.errors import StylometryError, UsageError
-from stylometry.learn.model import Model
-from stylometry.learn.recipe import TASKS
-from stylometry.learn.store import load_model
+from stylometry.model.model import Model
+from stylometry.model.model_file import load_model
+from stylometry.training.recipe import TASKS
 
 log = logging.getLogger("stylometry")
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from stylometry.errors import UsageError
-from stylometry.features.base import Batch
+from stylometry.features.core.base import Batch
 from stylometry.judge.choose import choose_model, detector_for
 from stylometry.judge.spans import curves, find_spans
 from stylometry.judge.verdicts import REASONS, decide, undecided
-from stylometry.learn.card import non_commercial
-from stylometry.learn.model import Model, Reading
-from stylometry.learn.screen import screen
-from stylometry.learn.stack import probabilities
+from stylometry.model.card import non_commercial
+from stylometry.model.model import Model, Scores
+from stylometry.model.stack import probabilities
+from stylometry.model.unjudgeable import screen
 from stylometry.text.tokenize import Prepared
 from stylometry.text.tokens import in_chunks
 
@@ -56,13 +56,12 @@ class Judge:
     def _rows(self, texts: Sequence[str]) -> list[dict[str, Any]]:
         model, options = self.model, self.options
         prepared = model.prepare(texts, whole_text=options.whole_text)
-        reading = model.read(Batch(texts, prepared.tokens, model.parser))
-        chances, scored = probabilities(reading.margins), np.diff(prepared.tokens.word_starts)
-        verdicts = decide(model, reading, scored, self.fpr)
+        scores = model.score(Batch(texts, prepared.tokens, model.parser))
+        chances, scored = probabilities(scores.margins), np.diff(prepared.tokens.word_starts)
+        verdicts = decide(model, scores, scored, self.fpr)
         if self.chained:
             verdicts = [
-                {"verdict": "human"} if human else own
-                for human, own in zip(self._human(reading), verdicts, strict=True)
+                {"verdict": "human"} if human else own for human, own in zip(self._human(scores), verdicts, strict=True)
             ]
         codes = screen(prepared.tokens, model.language, model.recipe.min_words)
         rows = []
@@ -79,18 +78,18 @@ class Judge:
                 row["probabilities"] = dict(zip(model.classes, chance, strict=True))
             rows.append(row | {"words": words, "words_scored": judged, "model": self._label} | verdict)
         self._warn(rows, prepared)
-        self._add_extras(rows, reading, chances)
+        self._add_extras(rows, scores, chances)
         return rows
 
-    def _human(self, reading: Reading) -> np.ndarray:
+    def _human(self, scores: Scores) -> np.ndarray:
         """Which texts the detector calls human."""
-        detector, whole = self.detector, reading.whole
+        detector, whole = self.detector, scores.whole
         if detector.recipe.cleanup != self.model.recipe.cleanup:
             whole = Batch(whole.texts, detector.prepare(whole.texts, whole_text=self.options.whole_text).tokens)
         if whole.parse is None:
             whole = replace(whole, parse=detector.parser)
         judged = [code is None for code in screen(whole.tokens, detector.language, detector.recipe.min_words)]
-        return (detector.read(whole).margins[:, 0] < 0) & judged
+        return (detector.score(whole).margins[:, 0] < 0) & judged
 
     def _warn(self, rows: Sequence[dict[str, Any]], prepared: Prepared) -> None:
         many = prepared.disguises >= np.maximum(_FEWEST_DISGUISES, _DISGUISES_A_WORD * prepared.words)
@@ -104,19 +103,19 @@ class Judge:
                     note = f"this model knows only {len(self.model.classes)} generators{terms}"
                     row.setdefault("warnings", []).append(note)
 
-    def _add_extras(self, rows: Sequence[dict[str, Any]], reading: Reading, chances: np.ndarray) -> None:
+    def _add_extras(self, rows: Sequence[dict[str, Any]], scores: Scores, chances: np.ndarray) -> None:
         model, options = self.model, self.options
         targets = np.ones(len(rows), int) if len(model.classes) == 2 else chances.argmax(axis=1)
         extras = []
         if options.spans and self.detector.segmenter:
             unjudged = [row.get("reason_code") in ("language", "not_prose") for row in rows]
-            extras.append(find_spans(self.detector.segmenter, reading.whole.texts, unjudged, options.whole_text))
+            extras.append(find_spans(self.detector.segmenter, scores.whole.texts, unjudged, options.whole_text))
         if options.explain:
             from stylometry.explain.evidence import explain
 
-            extras.append(explain(model, reading, targets))
+            extras.append(explain(model, scores, targets))
         if options.curve:
-            extras.append([{"curve": curve} if curve else {} for curve in curves(model, reading.whole, targets)])
+            extras.append([{"curve": curve} if curve else {} for curve in curves(model, scores.whole, targets)])
         for i, row in enumerate(rows):
             if not row["words"]:
                 row |= {"spans": [], "machine_share": None} if options.spans else {}
@@ -126,4 +125,4 @@ class Judge:
             if not options.curve:
                 row.pop("phrases", None)
             elif model.thresholds:
-                row["false_positive_rate"] = model.thresholds.rate_at(row["words_scored"], reading.margins[i, 0])
+                row["false_positive_rate"] = model.thresholds.rate_at(row["words_scored"], scores.margins[i, 0])

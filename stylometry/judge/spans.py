@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from stylometry.features.base import Batch
-from stylometry.features.correlation import Correlation
-from stylometry.features.course import sides_of
-from stylometry.learn.model import Model
-from stylometry.learn.segmenter import Segmenter, segment, sentence_words
+from stylometry.features.core.base import Batch
+from stylometry.features.core.trajectory import sides_of
+from stylometry.features.families.correlation import Correlation
+from stylometry.model.model import Model
+from stylometry.model.segmenter import Segmenter, segment, sentence_words
 from stylometry.text.tokenize import tokenize
 
 _LONGEST_GAP = 80  # characters; what was left out between two sentences, if longer, belongs to no machine span

@@ -1,1 +1,1 @@
-"""The spaCy pipeline and constituent trees."""
+"""The parse of a batch as flat arrays, and the parsers that make one."""

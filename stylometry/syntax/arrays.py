@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from stylometry.errors import StylometryError
-from stylometry.syntax.trees import Trees
+from stylometry.syntax.trees.nodes import Trees
 from stylometry.text.tokens import decode
 
 _Derived = TypeVar("_Derived")

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from stylometry.errors import StylometryError
-from stylometry.jit import kernel
+from stylometry.runtime.jit import kernel
 from stylometry.syntax import parses as column
 from stylometry.syntax.arrays import Labels, Syntax
 from stylometry.syntax.labels import CLASS, RELATION, coarse_table, tag_set
 from stylometry.syntax.parses import Parse, read_docs
-from stylometry.syntax.penn import has_benepar_trees, joined
-from stylometry.syntax.trees import LABEL_NAMES, Trees, nest
+from stylometry.syntax.trees.nodes import LABEL_NAMES, Trees, nest
+from stylometry.syntax.trees.penn import has_benepar_trees, joined
 from stylometry.text.hashing import hash_codes, hash_strings, starts_of
 from stylometry.text.tokens import Tokens, encode
 

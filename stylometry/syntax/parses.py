@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from stylometry.syntax.labels import CLASS, RELATION, RELATION_SYNONYMS, TAG
-from stylometry.syntax.penn import Bracketing, benepar_brackets, has_benepar_trees
+from stylometry.syntax.trees.penn import Bracketing, benepar_brackets, has_benepar_trees
 from stylometry.text.hashing import starts_of
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stylometry.jit import at, kernel
+from stylometry.runtime.jit import kernel, unsigned
 
 
 @kernel
@@ -10,7 +10,7 @@ def look_up(table: np.ndarray, ids: np.ndarray) -> np.ndarray:
     """`table[ids]`, for ids that are known to lie in it. NumPy would first widen them all to 64 bits."""
     found = np.empty(len(ids), table.dtype)
     for i in range(len(ids)):
-        found[i] = table[at(ids[i])]
+        found[i] = table[unsigned(ids[i])]
     return found
 
 
@@ -27,7 +27,7 @@ def count_true(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:
     counts = np.empty(len(starts) - 1, np.int64)
     for run in range(len(counts)):
         count = 0
-        for i in range(at(starts[run]), at(starts[run + 1])):
+        for i in range(unsigned(starts[run]), unsigned(starts[run + 1])):
             count += flags[i]
         counts[run] = count
     return counts

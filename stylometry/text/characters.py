@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.jit import kernel
+from stylometry.runtime.jit import kernel
 
 # Those from SMALL to DIGIT can be part of a word.
 UNSEEN, SMALL, CAPITAL, DIGIT, SPACE, LINE_END, DROPPED, MARK, SIGN = range(9)

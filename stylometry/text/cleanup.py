@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.errors import UsageError
-from stylometry.jit import kernel
-from stylometry.text.apparatus import TITLE_LENGTH, find_apparatus
+from stylometry.runtime.jit import kernel
 from stylometry.text.characters import CAPITAL, LINE_END
 from stylometry.text.lexicon import ASSENT, COURSE, HEADING, HERE, OF, lexicon, roles_of
+from stylometry.text.non_prose import TITLE_LENGTH, find_non_prose
 from stylometry.text.normalize import Normalized
 from stylometry.text.scan import COLON, COMMA, DASH, NO_GAP, SPACE_GAP, STOP, Scanned
 from stylometry.text.sentences import CLOSERS, TERMINALS
@@ -64,7 +64,7 @@ def _drop_apparatus(text: Normalized, tokens: Scanned, keep: np.ndarray) -> None
     cuts, ranges = np.searchsorted(headings, text.starts), []
     for i in np.flatnonzero(_may_be_set_apart(tokens, text.codes, text.starts) | (np.diff(cuts) > 0)).tolist():
         offset, stop = text.starts[i : i + 2].tolist()
-        found = find_apparatus(decode(text.codes[offset:stop]), (headings[cuts[i] : cuts[i + 1]] - offset).tolist())
+        found = find_non_prose(decode(text.codes[offset:stop]), (headings[cuts[i] : cuts[i + 1]] - offset).tolist())
         ranges += [(offset + begin, offset + end) for begin, end in found]
     for first, stop in np.searchsorted(tokens.begin, np.array(ranges, np.int32).reshape(-1, 2)).tolist():
         keep[first:stop] = False
@@ -74,7 +74,7 @@ def _drop_apparatus(text: Normalized, tokens: Scanned, keep: np.ndarray) -> None
 def _may_be_set_apart(tokens: Scanned, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Which texts have a short first line, a mark of quotation, or a last line that opens like a reference.
 
-    `find_apparatus` would find nothing in the others but under a heading, and is too slow to ask about all.
+    `find_non_prose` would find nothing in the others but under a heading, and is too slow to ask about all.
     """
     begin, end, mark = tokens.begin, tokens.end, tokens.mark
     possible = np.zeros(len(starts) - 1, np.bool_)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylometry.jit import at, kernel
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.tokens import encode
 
 NO_CODES, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
@@ -28,7 +28,7 @@ def add_code(state: np.uint64, code: int) -> np.uint64:
 def hash_codes(codes: np.ndarray, begin: int, end: int, state: np.uint64 = NO_CODES) -> np.uint64:
     """The hash of the code points `codes[begin:end]`, after those that `state` has taken in."""
     for i in range(begin, end):
-        state = add_code(state, codes[at(i)])
+        state = add_code(state, codes[unsigned(i)])
     return mix(state, np.uint64(0))
 
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from stylometry.jit import kernel
+from stylometry.runtime.jit import kernel
 from stylometry.text.hashing import hash_strings
 
 TITLE, ABBREVIATION, BEFORE_NUMBER, OPENER, ASSENT, HERE, OF, COURSE, HEADING = (1 << bit for bit in range(9))

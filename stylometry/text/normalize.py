@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.jit import kernel
+from stylometry.runtime.jit import kernel
 from stylometry.text.arrays import copy
 from stylometry.text.characters import (
     CAPITAL,

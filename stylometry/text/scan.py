@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.jit import at, kernel
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.characters import CAPITAL, DIGIT, LINE_END, MARK, SMALL, SPACE
 from stylometry.text.hashing import NO_CODES, add_code, hash_codes
 from stylometry.text.lexicon import ABBREVIATION, BEFORE_NUMBER, TITLE, lexicon, roles_of
@@ -51,17 +51,17 @@ def _scan(
         i, stop = char_starts[text], char_starts[text + 1]
         while i < stop:
             line_ends = 0
-            while i < stop and SPACE <= classes[codes[at(i)]] <= LINE_END:
-                line_ends += classes[codes[at(i)]] == LINE_END
+            while i < stop and SPACE <= classes[codes[unsigned(i)]] <= LINE_END:
+                line_ends += classes[codes[unsigned(i)]] == LINE_END
                 i += 1
             gap = PARAGRAPH_GAP if line_ends > 1 else SPACE_GAP
             # Most runs are letters alone, so these are hashed on the way.
             hashed, state = i, NO_CODES
-            while hashed < stop and classes[codes[at(hashed)]] <= CAPITAL:
-                state = add_code(state, lower[at(hashed)])
+            while hashed < stop and classes[codes[unsigned(hashed)]] <= CAPITAL:
+                state = add_code(state, lower[unsigned(hashed)])
                 hashed += 1
             run = hashed
-            while run < stop and not SPACE <= classes[codes[at(run)]] <= LINE_END:
+            while run < stop and not SPACE <= classes[codes[unsigned(run)]] <= LINE_END:
                 run += 1
             while i < run:
                 mark = 0
@@ -80,7 +80,7 @@ def _scan(
                     elif end - i == 2 and (mark == APOSTROPHE or mark == _BACKTICK):  # noqa: SIM109
                         mark = QUOTE
                     kind = PUNCTUATION if classes[mark] == MARK else SYMBOL
-                t, last = at(count), end
+                t, last = unsigned(count), end
                 begins[t], ends[t], kinds[t], gaps[t], marks[t] = i, end, kind, gap, mark
                 if mark == DASH or mark == QUOTE:  # noqa: SIM109
                     codes[i] = lower[i] = mark  # however it was typed, it is kept as this one character

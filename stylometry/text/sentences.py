@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stylometry.jit import kernel
+from stylometry.runtime.jit import kernel
 from stylometry.text.hashing import hash_codes
 from stylometry.text.lexicon import OPENER, TITLE, roles_of
 from stylometry.text.scan import STOP

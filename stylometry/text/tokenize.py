@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.jit import at, kernel
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.arrays import copy, look_up
 from stylometry.text.characters import CAPITAL, SMALL
 from stylometry.text.cleanup import clean
@@ -66,24 +66,24 @@ def _gather(
     for text in range(texts):
         # Tokens that all move by the same `shift` are copied in one go, and their gaps are put right afterwards.
         copied, shift, own_words = size, 0, 0
-        for t in range(at(starts[text]), at(starts[text + 1])):
+        for t in range(unsigned(starts[text]), unsigned(starts[text + 1])):
             own_words += kinds[t] <= URL
             if not keep[t]:
                 continue
-            first, stop, new = firsts[t], stops[t], at(count)
+            first, stop, new = firsts[t], stops[t], unsigned(count)
             before[new] = gaps[t] if size > char_starts[text] else NO_GAP
             spaced = size + (before[new] != NO_GAP)
             if first - spaced != shift:
                 copy(codes[copied + shift : size + shift], chars[copied:])
                 copied, shift = spaced, first - spaced
-            source_begin[new], source_end[new] = origin[at(first)], origin[at(stop - 1)] + 1
+            source_begin[new], source_end[new] = origin[unsigned(first)], origin[unsigned(stop - 1)] + 1
             if marks[t] == DASH or marks[t] == QUOTE:  # noqa: SIM109
                 stop = first + 1
             size = spaced + stop - first
             begin[new], end[new], kind[new], hashes[new] = spaced, size, kinds[t], all_hashes[t]
-            capital = classes[codes[at(first)]] == CAPITAL
+            capital = classes[codes[unsigned(first)]] == CAPITAL
             case[new] = TITLE if capital else LOWER
-            if capital & (classes[codes[at(min(first + 1, stop - 1))]] != SMALL):
+            if capital & (classes[codes[unsigned(min(first + 1, stop - 1))]] != SMALL):
                 capitals = smalls = 0
                 for i in range(first, stop):
                     capitals += classes[codes[i]] == CAPITAL
@@ -91,8 +91,8 @@ def _gather(
                 case[new] = UPPER if capitals > 1 and not smalls else TITLE
             count += 1
         copy(codes[copied + shift : size + shift], chars[copied:])
-        for t in range(at(token_starts[text] + 1), at(count)):
-            gap = at(begin[t] - 1)
+        for t in range(unsigned(token_starts[text] + 1), unsigned(count)):
+            gap = unsigned(begin[t] - 1)
             chars[gap] = chars[gap] if before[t] == NO_GAP else _LINE_FEED if before[t] == PARAGRAPH_GAP else _SPACE
         if size > char_starts[text]:
             chars[size] = _SPACE
@@ -112,15 +112,15 @@ def _number_types(hashes: np.ndarray, kind: np.ndarray, token_starts: np.ndarray
     word_starts = np.zeros(len(token_starts), np.int64)
     types = words = 0
     for text in range(len(token_starts) - 1):
-        for t in range(at(token_starts[text]), at(token_starts[text + 1])):
+        for t in range(unsigned(token_starts[text]), unsigned(token_starts[text + 1])):
             slot = hashes[t] & mask
-            while table[slot] and type_hashes[at(table[slot] - 1)] != hashes[t]:
+            while table[slot] and type_hashes[unsigned(table[slot] - 1)] != hashes[t]:
                 slot = (slot + np.uint64(1)) & mask
             if not table[slot]:
                 type_hashes[types], type_tokens[types] = hashes[t], t
                 types += 1
                 table[slot] = types
-            type_ids[t] = word_ids[at(words)] = table[slot] - 1
+            type_ids[t] = word_ids[unsigned(words)] = table[slot] - 1
             words += kind[t] <= URL
         word_starts[text + 1] = words
     return type_ids, type_hashes[:types].copy(), type_tokens[:types].copy(), word_ids[:words], word_starts

@@ -6,10 +6,10 @@ import pickle
 import pytest
 
 from stylometry.batch.local import Sizer
-from stylometry.batch.work import CHUNK_RECORDS, WITH_PARSER, WITHOUT_PARSER, Pace, chunks_of
+from stylometry.batch.work import CHUNK_RECORDS, WITH_PARSER, WITHOUT_PARSER, Throughput, chunks_of
 from stylometry.batch.workers import CHUNKS_AHEAD, count_jobs, in_order
 from stylometry.errors import StylometryError, UsageError
-from stylometry.io.records import Record
+from stylometry.io.read.records import Record
 
 
 def test_workers_answer_in_order_and_read_only_a_little_ahead():
@@ -82,7 +82,7 @@ def test_zero_jobs_is_a_wrong_call():
 def test_chunks_are_cut_by_characters_and_by_records():
     def sizes(texts):
         records = [Record(n, text) for n, text in enumerate(texts)]
-        return [(len(chunk), last) for chunk, last in chunks_of(records, Pace(1, 10))]
+        return [(len(chunk), last) for chunk, last in chunks_of(records, Throughput(1, 10))]
 
     assert sizes([]) == [(0, True)]
     assert sizes(["x" * 6] * 4) == [(2, False), (2, True)]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import stylometry
-from stylometry.io.labels import Example
+from stylometry.io.read.labels import Example
 
 
 @pytest.fixture

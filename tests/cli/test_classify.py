@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from stylometry.errors import StylometryError
-from stylometry.syntax.parser import Parser
+from stylometry.syntax.spacy.parser import Parser
 
 
 @pytest.fixture

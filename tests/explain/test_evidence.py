@@ -7,12 +7,12 @@ import pytest
 
 from stylometry.explain.attribution import attribute, bounded_slope
 from stylometry.explain.wording import Clue, explanation, number, term_of
-from stylometry.io.labels import Example
+from stylometry.io.read.labels import Example
 from stylometry.judge.judge import Judge, Options
-from stylometry.learn.learners import Learner
-from stylometry.learn.recipe import recipe_from
-from stylometry.learn.store import load_model
-from stylometry.learn.train import train
+from stylometry.learners.base import Learner
+from stylometry.model.model_file import load_model
+from stylometry.training.recipe import recipe_from
+from stylometry.training.train import train
 
 SAMPLES = [path.read_text("utf-8") for path in sorted((Path(__file__).parents[2] / "data/samples").glob("*.txt"))]
 EXPLAINED = Options(explain=True, curve=True)
@@ -43,7 +43,7 @@ def trained(make_text, learners, **more):
 
 
 def test_baseline_and_contributions_add_up_and_no_score_changes(model, texts):
-    rows, margins = Judge(model, Options(explain=True))(texts), model.read(texts).margins
+    rows, margins = Judge(model, Options(explain=True))(texts), model.score(texts).margins
     for row, plain, margin in zip(rows, Judge(model)(texts), margins, strict=True):
         two = len(model.classes) == 2
         assert total(row) == pytest.approx(np.log(row["score"] / (1 - row["score"])) if two else margin.max(), abs=1e-3)
@@ -73,7 +73,7 @@ def test_deleting_the_strongest_phrases_moves_the_score_more_than_deleting_as_ma
     random = np.random.default_rng(0)
     texts = SAMPLES[:2] if model.name in SHIPPED else [make_text(s, 500 + i) for s in model.classes for i in range(3)]
     for text, row in zip(texts, Judge(model, EXPLAINED)(texts), strict=True):
-        margins = model.read([text]).margins[0]
+        margins = model.score([text]).margins[0]
         lean, channel = (np.sign(margins[0]), 0) if len(margins) == 1 else (1, margins.argmax())
         strongest = [(p["start"], p["end"]) for p in row["phrases"] if p["contribution"] * lean > 0][:10]
         words = [word.span() for word in re.finditer(r"\S+", text)]
@@ -86,7 +86,7 @@ def test_deleting_the_strongest_phrases_moves_the_score_more_than_deleting_as_ma
             "".join(letter for i, letter in enumerate(text) if not any(a <= i < b for a, b in spans))
             for spans in (strongest, *chance)
         ]
-        falls = lean * (margins[channel] - model.read(shortened).margins[:, channel])
+        falls = lean * (margins[channel] - model.score(shortened).margins[:, channel])
         assert falls[0] > max(falls[1:].mean(), 0)
 
 
@@ -132,7 +132,7 @@ def test_sentences_are_made_from_the_clues():
 )
 def test_where_no_margin_feeds_a_tree_the_named_features_leave_no_remainder(make_text, texts, learners):
     model = trained(make_text, learners)
-    found = attribute(model, model.read(texts), np.ones(len(texts), int))
+    found = attribute(model, model.score(texts), np.ones(len(texts), int))
     parts = found.dense.sum(axis=1) + found.terms["ngrams.word"].toarray().sum(axis=1)
     assert found.baselines + found.gather @ parts == pytest.approx(found.margins, abs=1e-4)
 
@@ -142,7 +142,7 @@ def test_trees_of_many_classes_leave_no_remainder_either(make_text, texts):
     recipe = recipe_from({"families": {"shape": {}}, "learners": learners, "folds": 2}, "test")
     examples = [Example(make_text(style, i), style) for style in ("human", "machine", "clerk") for i in range(20)]
     model = train(examples, recipe).model
-    found = attribute(model, model.read(texts), np.arange(len(texts)) % 3)
+    found = attribute(model, model.score(texts), np.arange(len(texts)) % 3)
     assert found.baselines + found.gather @ found.dense.sum(axis=1) == pytest.approx(found.margins, abs=1e-4)
 
 

@@ -10,9 +10,9 @@ import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from stylometry.io.reader import read_source
-from stylometry.io.records import ReadOptions
-from stylometry.io.sources import Source
+from stylometry.io.read.reader import read_source
+from stylometry.io.read.records import ReadOptions
+from stylometry.io.read.sources import Source
 
 seeded = settings(
     derandomize=True,

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from stylometry.errors import StylometryError
-from stylometry.io import limits, streams
+from stylometry.io import limits
+from stylometry.io.read import streams
 
 ROWS = [{"id": 1, "text": 'One "quoted" \\ {text}]'}, {"id": "b", "text": "Café\u2028two"}]
 EXPECTED = [(row["id"], row["text"]) for row in ROWS]

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from stylometry.errors import StylometryError
-from stylometry.io.labels import canonical_label, read_labelled
-from stylometry.io.records import ReadOptions
+from stylometry.io.read.labels import canonical_label, read_labelled
+from stylometry.io.read.records import ReadOptions
 
 
 def labels(*inputs, **keywords):

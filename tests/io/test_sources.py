@@ -9,9 +9,9 @@ import pytest
 
 import stylometry
 from stylometry.errors import StylometryError
-from stylometry.io.reader import read_source
-from stylometry.io.records import ReadOptions
-from stylometry.io.sources import find_sources
+from stylometry.io.read.reader import read_source
+from stylometry.io.read.records import ReadOptions
+from stylometry.io.read.sources import find_sources
 
 
 def ids(*inputs):
@@ -105,7 +105,7 @@ def test_plain_input_and_output_import_nothing_heavy(put, tmp_path):
     put("a.txt", "a")
     put("b.jsonl", '{"text": "b"}')
     code = (
-        "import sys, stylometry; from stylometry.io.writers import write_rows;"
+        "import sys, stylometry; from stylometry.io.write.writers import write_rows;"
         "write_rows('out.csv', [r.fields for r in stylometry.read('.')]);"
         "print(sorted({'numpy', 'pandas', 'pyarrow', 'fsspec', 'openpyxl', 'pypdfium2'} & set(sys.modules)))"
     )

@@ -14,13 +14,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stylometry.errors import StylometryError, UsageError
-from stylometry.io import parquet_writer
-from stylometry.io.atomic import check_not_input, check_writable, remove_leftovers, replace_when_whole
-from stylometry.io.reader import read_source
-from stylometry.io.records import ReadOptions
-from stylometry.io.safe import guard_formula, printable, unguard_formula
-from stylometry.io.sources import find_sources
-from stylometry.io.writers import encode_rows, write_rows, write_spool
+from stylometry.io.escaping import guard_formula, printable, unguard_formula
+from stylometry.io.read.reader import read_source
+from stylometry.io.read.records import ReadOptions
+from stylometry.io.read.sources import find_sources
+from stylometry.io.write import parquet_writer
+from stylometry.io.write.atomic import atomic_write, check_not_input, check_writable, remove_leftovers
+from stylometry.io.write.writers import encode_rows, write_rows, write_spool
 
 FORMATS = ["jsonl", "jsonl.gz", "jsonl.zst", "csv", "parquet"]
 ROWS = [{"id": 1, "verdict": "error"}, {"id": 2, "score": 0.1 + 0.2, "warnings": ["é"], "p": {"a": 1.0}}]
@@ -118,7 +118,7 @@ def test_an_unknown_ending_is_a_wrong_call(tmp_path):
 )
 def test_an_output_is_replaced_only_by_a_finished_one(put, tmp_path, error, seen):
     path = put("a.jsonl", "old")
-    with pytest.raises(seen), replace_when_whole(path) as file:
+    with pytest.raises(seen), atomic_write(path) as file:
         file.write(b"new")
         raise error
     assert path.read_text() == "old"
@@ -129,7 +129,7 @@ def test_leftovers_of_one_output_are_removed_and_no_others(tmp_path):
     names = ["x" * 100 + "1.csv", "x" * 100 + "2.csv"]
     parts = []
     for name in names:
-        with replace_when_whole(tmp_path / name) as file:
+        with atomic_write(tmp_path / name) as file:
             parts.append(file.name)
         open(file.name, "w").close()
     remove_leftovers(tmp_path / names[0])

@@ -11,9 +11,9 @@ import pytest
 import stylometry
 from stylometry.errors import StylometryError
 from stylometry.judge.choose import choose_model
-from stylometry.learn.attacks import attack
-from stylometry.learn.recipe import MODELS_FOLDER, load_recipe
-from stylometry.learn.store import load_model, model_names
+from stylometry.model.model_file import load_model, model_names
+from stylometry.training.attacks import attack
+from stylometry.training.recipe import MODELS_FOLDER, load_recipe
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 ESSAY, POST = ((SAMPLES / f"model-{name}.txt").read_text() for name in ("essay", "imitating-a-forum-post"))
@@ -119,7 +119,7 @@ def test_without_a_parser_only_a_default_model_gives_way(monkeypatch, caplog):
     def missing(self):
         raise StylometryError("No parser.")
 
-    monkeypatch.setattr("stylometry.syntax.parser.Parser.require", missing)
+    monkeypatch.setattr("stylometry.syntax.spacy.parser.Parser.require", missing)
     assert choose_model().name == "detect-fast"
     assert "fast tier" in caplog.text
     for call in ({"model": "detect"}, {"fall_back": False}):

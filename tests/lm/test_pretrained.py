@@ -11,8 +11,8 @@ from scipy.special import expit
 
 import stylometry
 from stylometry.errors import StylometryError
-from stylometry.features import lm
-from stylometry.features.embedding import DEFAULT_ENCODER
+from stylometry.features.families import lm
+from stylometry.features.families.embedding import DEFAULT_ENCODER
 from stylometry_cli.main import run
 
 torch = pytest.importorskip("torch", reason="needs the lm extra")
@@ -98,7 +98,7 @@ def test_values_do_not_depend_on_neighbours_and_are_nan_where_undefined():
 
 
 def test_the_cache_of_a_pair_also_serves_each_of_the_two(tmp_path, monkeypatch):
-    monkeypatch.setattr("stylometry.features.pretrained.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("stylometry.features.core.pretrained.cache_folder", lambda: tmp_path)
     alone, pair = row_of(TEXT, "lm", models=[LARGER]), row_of(TEXT, "lm", cache=True)
     monkeypatch.setattr(lm, "token_measures", None)
     assert row_of(TEXT, "lm", cache=True).equals(pair)

@@ -1,7 +1,7 @@
 import pytest
 
 from stylometry.errors import StylometryError
-from stylometry.syntax.parser import Parser
+from stylometry.syntax.spacy.parser import Parser
 
 
 @pytest.fixture(scope="session")

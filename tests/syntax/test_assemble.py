@@ -7,7 +7,7 @@ from stylometry.syntax import parses as column
 from stylometry.syntax.assemble import _depths, annotations_of, syntax_from_docs
 from stylometry.syntax.labels import COARSE_NAMES, RELATION_NAMES
 from stylometry.syntax.parses import Parse
-from stylometry.syntax.store import pack, unpack
+from stylometry.syntax.spacy.parse_cache import pack, unpack
 from stylometry.text.hashing import hash_strings
 
 

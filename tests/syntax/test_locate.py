@@ -13,9 +13,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from stylometry.errors import StylometryError
-from stylometry.syntax import locate
-from stylometry.syntax.locate import Package, fetch, find_parser, version_of
-from stylometry.syntax.parser import Parser
+from stylometry.syntax.spacy import locate
+from stylometry.syntax.spacy.locate import Package, fetch, find_parser, version_of
+from stylometry.syntax.spacy.parser import Parser
 from stylometry.text.tokenize import tokenize
 
 META = json.dumps({"lang": "en", "name": "toy", "version": "1.0"})

@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stylometry.errors import StylometryError, UsageError
-from stylometry.syntax import parser as parser_module
-from stylometry.syntax import pieces, pipeline
 from stylometry.syntax.labels import COARSE_NAMES, RELATION_NAMES, TAG_NAMES
-from stylometry.syntax.parser import Parser
-from stylometry.syntax.projection import trees_of
-from stylometry.syntax.store import FILE_NAME
+from stylometry.syntax.spacy import parser as parser_module
+from stylometry.syntax.spacy import pieces, pipeline
+from stylometry.syntax.spacy.parse_cache import FILE_NAME
+from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.trees.projection import trees_of
 from stylometry.text.hashing import hash_strings
 from stylometry.text.tokenize import tokenize
 

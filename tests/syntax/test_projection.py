@@ -12,10 +12,10 @@ import stylometry
 from stylometry.errors import UsageError
 from stylometry.syntax.assemble import syntax_from_docs
 from stylometry.syntax.labels import RELATION_NAMES, TAG_NAMES
-from stylometry.syntax.outside import read_trees
-from stylometry.syntax.projection import _level_spans, trees_of
-from stylometry.syntax.spines import LEVELS
-from stylometry.syntax.trees import PHRASE, bracket_string, nest
+from stylometry.syntax.trees.external_trees import read_trees
+from stylometry.syntax.trees.nodes import PHRASE, bracket_string, nest
+from stylometry.syntax.trees.projection import _level_spans, trees_of
+from stylometry.syntax.trees.projection_rules import LEVELS
 
 SCORER = Path(__file__).parents[3] / "shared" / "score_trees.py"
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import stylometry
-from stylometry.features.base import Batch
-from stylometry.features.constituents import Constituents
+from stylometry.features.core.base import Batch
+from stylometry.features.families.constituents import Constituents
 from stylometry.syntax.assemble import syntax_from_docs
-from stylometry.syntax.outside import is_tree, read_trees
-from stylometry.syntax.parser import Parser
-from stylometry.syntax.projection import trees_of
-from stylometry.syntax.trees import bracket_string
+from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.trees.external_trees import is_tree, read_trees
+from stylometry.syntax.trees.nodes import bracket_string
+from stylometry.syntax.trees.projection import trees_of
 from stylometry.text.tokenize import tokenize
 
 treelib = pytest.importorskip("constituent_treelib", reason="needs the treelib extra")

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from stylometry.errors import UsageError
-from stylometry.learn.attacks import attack
 from stylometry.text import cleanup
 from stylometry.text.cleanup import STEPS
 from stylometry.text.tokenize import tokenize
+from stylometry.training.attacks import attack
 
 BODY = (
     "The river rose in the night, and by morning the lower field was under water. We moved the sheep up to the road "

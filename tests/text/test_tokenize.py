@@ -11,12 +11,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stylometry.learn.attacks import attack
 from stylometry.text.cleanup import STEPS
 from stylometry.text.hashing import hash_strings
 from stylometry.text.normalize import normalize
 from stylometry.text.tokenize import prepare, tokenize
 from stylometry.text.tokens import URL, decode
+from stylometry.training.attacks import attack
 
 PIECES = [
     *"ab Z.,!?\"'-—:@/()1\n\r\t*#>…ﬁéа\u0301\u200b\ud800",

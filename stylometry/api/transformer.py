@@ -1,0 +1,177 @@
+"""The feature families as a scikit-learn transformer."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from copy import copy, deepcopy
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.model_selection import StratifiedKFold
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from stylometry.errors import UsageError
+from stylometry.features.core.base import Batch
+from stylometry.features.core.featureset import FeatureSet
+from stylometry.features.core.inputs import Batcher, as_items, parser_for
+from stylometry.features.core.selection import (
+    Families,
+    annotations_read,
+    default_settings,
+    feature_set,
+    reads_lemmas,
+    settings_of,
+)
+
+_FOLDS = 5
+
+
+class StyleFeatures(TransformerMixin, BaseEstimator):
+    """Turns texts into a matrix of style features, with NaN where a value is undefined.
+
+    The input is a list, a generator, or a pandas or Arrow column of strings, of spaCy docs, or of constituent trees.
+    The output is float64 [texts, features]: an array, or a CSR matrix if a family gives terms.
+
+    Parameters
+    ----------
+    families : list of str, or dict from name to settings, optional
+        By default the dense families that need no fitting; with `nlp`, those that its annotations allow.
+    nlp : spacy.Language or str, optional
+        A pipeline of your own, or its name, in place of the default parser.
+
+    Examples
+    --------
+    >>> features = StyleFeatures(["diversity"])
+    >>> features.fit_transform(["A rose is a rose.", ""])[:, 0]
+    array([0.6, nan])
+    >>> features.get_feature_names_out()[0]
+    'diversity.ttr'
+    """
+
+    def __init__(self, families: Families | None = None, nlp: Any = None) -> None:
+        self.families = families
+        self.nlp = nlp
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn vocabularies from `X`, and from the labels `y` whatever the families want of them."""
+        self._fit(as_items(X), y)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        check_is_fitted(self)
+        return self._matrix(self.batcher_(as_items(X)))
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """As `fit`, then `transform`, but a family that learns from labels gives out-of-fold values.
+
+        A text's own label is thus never in its row, and a model trained on the rows does not overrate that family.
+        """
+        items = as_items(X)
+        batches, unlearned = self._fit(items, y)
+        taught = [name for name, family in unlearned.families.items() if family.needs_labels]
+        held_out = _out_of_fold(unlearned, taught, batches, *_encoded(y, len(items), taught[0])) if taught else {}
+        return self._matrix(batches or self.batcher_(items), held_out)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """`family.name` for each dense column, then `family.view.term` for each term."""
+        check_is_fitted(self)
+        blocks = self.features_.blocks
+        names = [
+            *self.features_.columns,
+            *(f"{name}.{term}" for name in blocks for term in blocks[name].vocabulary.names),
+        ]
+        seen: Counter[str] = Counter()
+        for number, name in enumerate(names):  # two terms may read alike
+            seen[name] += 1
+            names[number] = name if seen[name] == 1 else f"{name} ({seen[name]})"
+        return np.array(names, object)
+
+    def _fit(self, items: Sequence[Any], y: Any) -> tuple[list[Batch], FeatureSet]:
+        """The batches, if fitting had to make them, and the features as they were before they saw a label."""
+        if self.families is not None:
+            settings = deepcopy(settings_of(self.families))
+        else:
+            settings = default_settings(None if self.nlp is None else parser_for(self.nlp).annotations)
+        unlearned = features = feature_set(settings)
+        batcher = Batcher(parser_for(self.nlp, lemmas=reads_lemmas(features)), annotations_read(features))
+        taught = next((name for name, family in features.families.items() if family.needs_labels), None)
+        targets = _encoded(y, len(items), taught) if taught else None
+        batches = []
+        if features.blocks or any(family.needs_fit for family in features.families.values()):
+            if len(items) < 2:
+                raise UsageError("These families learn the terms that texts have in common: fit on two texts or more.")
+            batches = list(batcher(items))
+            features.fit(batches)
+        if targets:
+            features = features.learn(batches, targets[0], np.ones(len(items)), targets[1])
+        features.columns  # noqa: B018 - a wrong column name in the settings should fail here, not in `transform`
+        self.features_, self.batcher_ = features, batcher
+        return batches, unlearned
+
+    def _matrix(self, batches: Iterable[Batch], held_out: dict[str, np.ndarray] | None = None) -> Any:
+        features, held_out, parts, first = self.features_, held_out or {}, [], 0
+        for batch in batches:
+            rows, first = slice(first, first + len(batch)), first + len(batch)
+            part = np.hstack(
+                [
+                    held_out[name][rows] if name in held_out else features.dense_of(name, batch)
+                    for name in features.families
+                ]
+            )
+            if features.blocks:
+                part = sparse.hstack([sparse.csr_matrix(part), *features.sparse(batch).values()], "csr", np.float64)
+                part.sort_indices()
+            parts.append(part)
+        return sparse.vstack(parts, "csr") if features.blocks else np.vstack(parts)
+
+    def __sklearn_clone__(self) -> Self:
+        """A clone shares the spaCy pipeline, which is never changed here and would take seconds to copy."""
+        bare = copy(self)
+        bare.nlp = None
+        twin: Self = BaseEstimator.__sklearn_clone__(bare)
+        twin.nlp = self.nlp
+        return twin
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+def _encoded(y: Any, texts: int, family: str) -> tuple[np.ndarray, list[str]]:
+    """The index of each text's class, and the names of the classes."""
+    if y is None:
+        raise UsageError(f"The family {family} learns from labels: pass y to fit.")
+    labels = column_or_1d(y)
+    if len(labels) != texts:
+        raise UsageError(f"There are {texts} texts but {len(labels)} labels: give one label for each text.")
+    if type_of_target(labels) not in ("binary", "multiclass"):
+        raise UsageError(f"The family {family} needs classes as labels, not continuous values: leave it out.")
+    classes, indices = np.unique(labels, return_inverse=True)
+    if len(classes) < 2:
+        raise UsageError(f"The family {family} learns what sets classes apart: give texts of two classes or more.")
+    return indices, [str(name) for name in classes]
+
+
+def _out_of_fold(
+    features: FeatureSet, names: Sequence[str], batches: Sequence[Batch], labels: np.ndarray, classes: Sequence[str]
+) -> dict[str, np.ndarray]:
+    sizes = np.bincount(labels)
+    if sizes.min() < 2:
+        raise UsageError(
+            f"Class {classes[int(sizes.argmin())]} has one text, too few for out-of-fold values: add another."
+        )
+    values: dict[str, np.ndarray] = {}
+    for _, held in StratifiedKFold(min(_FOLDS, sizes.min()), shuffle=True, random_state=0).split(labels, labels):
+        weights = np.ones(len(labels))
+        weights[held] = 0
+        learned = features.learn(batches, labels, weights, classes)
+        for name in names:
+            found = np.vstack([learned.dense_of(name, batch) for batch in batches])
+            values.setdefault(name, found)[held] = found[held]
+    return values

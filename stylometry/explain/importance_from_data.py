@@ -1,0 +1,102 @@
+"""What a model relies on, measured on labelled texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import block_diag, csr_matrix, vstack
+
+from stylometry.explain.attribution import attribute
+from stylometry.explain.importance_from_model import DENSE
+from stylometry.model.model import Model
+from stylometry.model.stack import Inputs, probabilities
+from stylometry.runtime.progress import OnProgress, Progress
+from stylometry.text.tokens import in_chunks
+
+_SHUFFLES = 5
+_SEED = 0
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The model's reading of the texts. With more than two classes, contributions are to the true class's margin."""
+
+    model: Model
+    labels: np.ndarray
+    inputs: Inputs  # of the windows
+    shares: csr_matrix  # [texts, windows]
+    contributions: dict[str, csr_matrix]  # DENSE or a block -> [texts, features]
+
+    @classmethod
+    def run(cls, model: Model, texts: Sequence[str], labels: np.ndarray, progress: OnProgress) -> "Trial":
+        inputs, shares, parts, done = [], [], [], 0
+        for chunk in in_chunks(texts):
+            progress(Progress("Measuring contributions", done, len(texts)))
+            scores = model.score(chunk)
+            found = attribute(model, scores, labels[done : done + len(chunk)])
+            inputs.append(scores.inputs)
+            shares.append(found.gather.multiply(scores.shares))
+            every = {DENSE: csr_matrix(found.dense), **found.terms}
+            parts.append({name: found.gather @ own for name, own in every.items()})
+            done += len(chunk)
+        progress(Progress("Measuring contributions", done, len(texts)))
+        joined = Inputs(np.vstack([one.dense for one in inputs]), _stacked([one.sparse for one in inputs]))
+        return cls(model, labels, joined, block_diag(shares, format="csr"), _stacked(parts))
+
+    def of_features(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """The mean absolute contribution of each feature of DENSE or of a block, and its standard error."""
+        sizes, count = abs(self.contributions[name]), len(self.labels)
+        mean, squares = (np.asarray(one.mean(axis=0)).ravel() for one in (sizes, sizes.power(2)))
+        return mean, np.sqrt(np.maximum(squares - mean**2, 0) / (count - 1))
+
+    def trends(self, name: str) -> np.ndarray:
+        """The covariance of each feature's value with its contribution."""
+        values = csr_matrix(self._filled()) if name == DENSE else self.inputs.sparse[name]
+        values, parts = self.shares @ values, self.contributions[name]
+        both, value, part = (np.asarray(one.mean(axis=0)).ravel() for one in (values.multiply(parts), values, parts))
+        return both - value * part
+
+    def _filled(self) -> np.ndarray:
+        """The dense inputs, with the mean where they are undefined."""
+        dense, defined = self.inputs.dense, np.isfinite(self.inputs.dense)
+        return np.where(defined, dense, np.where(defined, dense, 0).sum(axis=0) / np.maximum(defined.sum(axis=0), 1))
+
+    def of_family(self, family: str) -> tuple[float, float]:
+        """The mean absolute value of the family's summed contributions, and its standard error."""
+        columns, blocks = self._inputs_of(family)
+        parts = [self.contributions[DENSE][:, columns], *(self.contributions[block] for block in blocks)]
+        sizes = np.abs(sum(np.asarray(part.sum(axis=1)).ravel() for part in parts))
+        return _mean_and_error(sizes, np.ones(len(sizes)))
+
+    def permutation(self, family: str) -> tuple[float, float]:
+        """The rise in log loss when the family's features are shuffled among the texts, and its standard error."""
+        columns, blocks = self._inputs_of(family)
+        random, shuffled = np.random.default_rng(_SEED), []
+        for _ in range(_SHUFFLES):
+            order = random.permutation(len(self.inputs.dense))
+            dense = self.inputs.dense.copy()
+            dense[:, columns] = dense[:, columns][order]
+            sparse = {name: own[order] if name in blocks else own for name, own in self.inputs.sparse.items()}
+            shuffled.append(self._losses(Inputs(dense, sparse)))
+        rises = np.mean(shuffled, axis=0) - self._losses(self.inputs)
+        return _mean_and_error(rises, 1 / np.bincount(self.labels)[self.labels])
+
+    def _inputs_of(self, family: str) -> tuple[np.ndarray, list[str]]:
+        columns = np.flatnonzero([name.startswith(f"{family}.") for name in self.model.columns])
+        return columns, [block for block in self.inputs.sparse if block.startswith(f"{family}.")]
+
+    def _losses(self, inputs: Inputs) -> np.ndarray:
+        stack = self.model.stack
+        chances = probabilities(self.shares @ stack.combine(stack.member_margins(inputs)))
+        return -np.log(np.maximum(chances[np.arange(len(chances)), self.labels], 1e-12))
+
+
+def _stacked(parts: Sequence[Any]) -> dict[str, csr_matrix]:
+    return {name: vstack([part[name] for part in parts], format="csr") for name in parts[0]}
+
+
+def _mean_and_error(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    weights = weights / weights.sum()
+    mean = float(weights @ values)
+    return mean, float(np.sqrt(weights**2 @ (values - mean) ** 2 * len(values) / (len(values) - 1)))

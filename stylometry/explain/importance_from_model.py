@@ -1,0 +1,70 @@
+"""What a model relies on, by its own figures: the trees' gains and the others' weights, carried through the stack."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylometry.explain.attribution import block_columns, feeder_columns
+from stylometry.learners.linear import LinearSvm
+from stylometry.model.model import Model
+from stylometry.model.stack import Member
+
+DENSE = ""  # the key of the dense columns, beside those of the blocks
+
+
+@dataclass(frozen=True)
+class Reliance:
+    """Both map DENSE and each block to an array with a row for each of its features."""
+
+    shares: dict[str, np.ndarray]  # add up to 1 over all
+    pulls: dict[str, np.ndarray]  # [features, width]: how a higher value moves each margin, on any scale
+    silent: list[str]  # members that keep no such figures
+
+
+def reliance(model: Model) -> Reliance:
+    """A member counts by its weight times the spread of its margins, and passes that on to its inputs."""
+    stack, width = model.stack, len(model.stack.bias)
+    sizes = {DENSE: len(model.columns)} | {name: len(block.idf) for name, block in model.features.blocks.items()}
+    shares = {name: np.zeros(size) for name, size in sizes.items()}
+    pulls = {name: np.zeros((size, width)) for name, size in sizes.items()} | {DENSE: _class_gaps(model)}
+    held = {
+        member.name: weight * model.reference["margin_spread"][member.name]
+        for member, weight in zip(stack.members, stack.weights, strict=True)
+    }
+    silent = []
+    for member in reversed(stack.members):
+        own = _own_figures(model, member)
+        if own is None:
+            silent.append(member.name)
+            continue
+        own = held[member.name] * own / (own.sum() or 1)
+        shares[DENSE][member.columns] += own[: len(member.columns)]
+        for name, columns in feeder_columns(member, width):
+            held[name] += own[columns].sum()
+        for block, columns in block_columns(model, member):
+            shares[block] += own[columns]
+            if isinstance(member.learner, LinearSvm):
+                pulls[block] += held[member.name] * member.learner.weights[columns]
+    total = sum(own.sum() for own in shares.values()) or np.nan
+    return Reliance({name: own / total for name, own in shares.items()}, pulls, silent)
+
+
+def _own_figures(model: Model, member: Member) -> np.ndarray | None:
+    if not isinstance(member.learner, LinearSvm):
+        own = member.learner.importances()
+        return None if own is None else np.abs(np.asarray(own, np.float64))
+    # A weight matters as much as its input varies.
+    ranges = np.nan_to_num(model.reference["ranges"][:, :, member.columns])
+    spreads = [ranges.std(axis=(0, 1))]
+    spreads += [np.full(len(model.stack.bias), model.reference["margin_spread"][name]) for name in member.feeders]
+    for block in member.blocks:
+        idf = model.features.blocks[block].idf.astype(np.float64)
+        holders = np.exp(1 - idf)  # the share of training texts that hold each term
+        spreads.append(idf * np.sqrt(holders / (holders @ idf**2)))
+    return np.abs(member.learner.weights).mean(axis=1) * np.concatenate(spreads)
+
+
+def _class_gaps(model: Model) -> np.ndarray:
+    """Trees have no sign, so a dense column's direction is that of the classes' values in training."""
+    levels = np.nan_to_num(model.reference["ranges"].astype(np.float64).mean(axis=1)).T
+    return np.diff(levels, axis=1) if len(model.classes) == 2 else levels - levels.mean(axis=1, keepdims=True)

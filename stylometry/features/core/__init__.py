@@ -1,0 +1,1 @@
+"""What a feature family is, the registry of families, and what several families share."""

@@ -1,0 +1,134 @@
+"""What a program may pass as texts, and how it becomes batches."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from stylometry.errors import StylometryError, UsageError
+from stylometry.features.core.base import Batch
+from stylometry.io.read.records import Record
+from stylometry.syntax.arrays import Syntax
+from stylometry.syntax.assemble import annotations_of, syntax_from_docs
+from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.trees import external_trees
+from stylometry.text.tokenize import tokenize
+
+_BATCH_CHARACTERS = 1_000_000  # enough to spread the cost of a call, and little enough to bound memory
+_BATCH_TEXTS = 4_000
+_TEXT, _DOC, _TREE = range(3)
+
+
+def as_items(texts: Any) -> list[Any]:
+    """The strings, spaCy docs and trees of a list, a generator, or a pandas, NumPy or Arrow column."""
+    if isinstance(texts, str | bytes | PathLike) or _is_spacy(texts, "Doc") or _is_spacy(texts, "Span"):
+        raise UsageError(
+            f"Expected a list of texts, not a single {type(texts).__name__}: pass [text], "
+            "or stylometry.read(path) for a file."
+        )
+    if len(shape := getattr(texts, "shape", ())) > 1:
+        if shape[1:] != (1,):
+            raise UsageError(f"Expected one column of texts, not a table of shape {shape}: pass the text column alone.")
+        texts = texts.column(0) if hasattr(texts, "num_columns") else np.asarray(texts)[:, 0]
+    if hasattr(texts, "to_pylist"):
+        texts = texts.to_pylist()
+    if isinstance(texts, Mapping) or not isinstance(texts, Iterable):
+        raise UsageError(f"Expected a list of texts, not a {type(texts).__name__}: pass a list or a column of strings.")
+    return [item if type(item) is str else _checked(item, number) for number, item in enumerate(texts)]
+
+
+def _checked(item: Any, number: int) -> Any:
+    if isinstance(item, str):
+        return str(item)
+    if isinstance(item, Record):
+        if item.text is None:
+            raise StylometryError(str(item.error))
+        return item.text
+    if _is_spacy(item, "Span"):
+        return item.as_doc()
+    if _is_spacy(item, "Doc") or external_trees.is_tree(item):
+        return item
+    if isinstance(item, list) and not item:  # the trees of an empty text
+        return ""
+    if item is None or type(item).__name__ == "NAType" or (isinstance(item, float) and np.isnan(item)):
+        raise UsageError(f'The text at position {number} is missing: drop it, or fill it in, as with .fillna("").')
+    remedy = "decode it first" if isinstance(item, bytes) else "pass strings or spaCy Docs"
+    raise UsageError(f"The text at position {number} is of type {type(item).__name__}: {remedy}.")
+
+
+def _is_spacy(item: object, kind: str) -> bool:
+    tokens = sys.modules.get("spacy.tokens")  # whoever has a Doc has imported spaCy
+    return tokens is not None and isinstance(item, getattr(tokens, kind))
+
+
+def parser_for(nlp: Any, *, lemmas: bool = False) -> Parser:
+    """Our default parser, or the user's pipeline, given loaded or by name."""
+    if isinstance(nlp, str | PathLike):
+        return Parser(str(nlp), lemmas=lemmas)
+    return Parser(nlp=nlp, lemmas=lemmas)
+
+
+@dataclass(frozen=True)
+class Batcher:
+    """Cuts items into batches, in order. `needs` are the annotations that the families will read."""
+
+    parser: Parser
+    needs: frozenset[str]
+    cleanup: Sequence[str] = ()
+    bracketed: bool = True  # whether a string in Penn brackets is a tree
+
+    def __call__(self, items: Sequence[Any]) -> Iterator[Batch]:
+        """At least one batch, so that no texts give a table of no rows."""
+        if not items:
+            yield Batch([], tokenize([]), lambda _: syntax_from_docs([]))
+        first = 0
+        for kind, run in groupby(self._kinds(items)):
+            stop = first + len(list(run))
+            for begin, end in _cuts(items, first, stop):
+                yield self._batch(kind, items[begin:end], begin)
+            first = stop
+
+    def _kinds(self, items: Sequence[Any]) -> list[int]:
+        kinds = [self._kind(item) for item in items]
+        # A blank string among trees must not call for the parser.
+        blank = _TREE if _TREE in kinds else _TEXT
+        return [blank if kind is None else kind for kind in kinds]
+
+    def _kind(self, item: Any) -> int | None:
+        if isinstance(item, str):
+            if not item or item.isspace():
+                return None
+            return _TREE if self.bracketed and external_trees.is_tree(item) else _TEXT
+        if _is_spacy(item, "Doc"):
+            return _DOC if self.needs and self.needs <= annotations_of([item]) else _TEXT
+        return _TREE
+
+    def _batch(self, kind: int, items: Sequence[Any], first: int) -> Batch:
+        if kind == _TREE:
+            if not self.needs <= external_trees.ANNOTATIONS:
+                raise UsageError(
+                    'Constituent trees hold no dependency parse: name the families, as in families=["constituents"].'
+                )
+            texts, syntax = external_trees.read_trees(items, first)
+            return self._parsed(texts, syntax)
+        texts = [item if isinstance(item, str) else item.text for item in items]
+        if kind == _DOC:
+            return self._parsed(texts, syntax_from_docs(items))
+        return Batch(texts, tokenize(texts, self.cleanup), self.parser)
+
+    def _parsed(self, texts: Sequence[str], syntax: Syntax) -> Batch:
+        return Batch(texts, tokenize(texts, self.cleanup), lambda _: syntax)
+
+
+def _cuts(items: Sequence[Any], first: int, stop: int) -> Iterator[tuple[int, int]]:
+    size = 0
+    for number in range(first, stop):
+        item = items[number]
+        size += len(item) if isinstance(item, str) else _BATCH_CHARACTERS // 500
+        if size >= _BATCH_CHARACTERS or number + 1 - first >= _BATCH_TEXTS or number + 1 == stop:
+            yield first, number + 1
+            first, size = number + 1, 0

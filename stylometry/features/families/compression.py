@@ -1,0 +1,38 @@
+"""How well one half of a text compresses with the other (the PPMd baseline of PAN 2025)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from stylometry.features.core.base import Batch, Column, Family
+
+_COLUMNS = (
+    Column("ppmd_bits", "size of the compressed text", "8 × Cxy / characters", "0 or more", "bits a character", 50),
+    Column(
+        "ppmd_cosine",
+        "likeness of the two halves to a compressor",
+        "(Cx + Cy − Cxy) / √(Cx × Cy)",
+        "about 0 to 1",
+        min_words=50,
+    ),
+)
+
+
+class Compression(Family):
+    name = "compression"
+    summary = "PPMd sizes in bytes: Cx and Cy of the two halves of a text, and Cxy of the whole."
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return _COLUMNS
+
+    def dense(self, batch: Batch) -> np.ndarray:
+        import pyppmd
+
+        values = np.full((len(batch), len(_COLUMNS)), np.nan)
+        for row, text in zip(values, batch.tokens.strings(), strict=True):
+            if middle := len(text) // 2:
+                parts = text[:middle], text[middle:], text
+                first, second, whole = (len(pyppmd.compress(part.encode("utf-8", "replace"))) for part in parts)
+                row[:] = 8 * whole / len(text), (first + second - whole) / np.sqrt(first * second)
+        return values

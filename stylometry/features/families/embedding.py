@@ -1,0 +1,81 @@
+"""The `embedding` family: a text as a frozen encoder sees it."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from stylometry.errors import StylometryError
+from stylometry.features.core.base import Batch, Column, Family
+from stylometry.features.core.pretrained import check_settings, identity, import_transformers, load, recall, remember
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_DEFAULT_WIDTH = 384  # known, so that the catalogue can list the columns without loading anything
+_splitting = threading.Lock()  # a tokenizer keeps its truncation as state
+
+
+class Embedding(Family):
+    """`model` is a name or a folder. `window` is in tokens. With `cache`, embeddings are kept on disk."""
+
+    name = "embedding"
+    summary = (
+        "The mean of a pretrained encoder's last hidden states over all tokens, scaled to length 1. Needs the lm extra."
+    )
+
+    def __init__(self, model: str = DEFAULT_ENCODER, window: int = 256, cache: bool = False) -> None:
+        check_settings(self.name, [model], window)
+        self.model, self.window, self.cache = model, window, cache
+        self._width = _DEFAULT_WIDTH if model == DEFAULT_ENCODER else None
+
+    @property
+    def width(self) -> int:
+        if self._width is None:
+            self._width = int(load(self.model, "AutoModel").network.config.hidden_size)
+        return self._width
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        described = "place of the text along one axis of the encoder", "mean pooling", "−1 to 1"
+        return [Column(f"axis_{axis}", *described) for axis in range(self.width)]
+
+    def require(self) -> None:
+        import_transformers()
+
+    def dense(self, batch: Batch) -> np.ndarray:
+        values = np.full((len(batch), self.width), np.nan)
+        for row, text in zip(values, batch.tokens.strings(), strict=True):
+            if text:
+                found = self._cached(text) if self.cache else self._embedded(text)
+                if len(found) != len(row):
+                    raise StylometryError(f"{self.model} is not the encoder that was trained on. Put that one back.")
+                row[:] = found
+        return values
+
+    def _cached(self, text: str) -> np.ndarray:
+        key = self.name, identity(self.model), self.window, text
+        values = recall(*key)
+        if values is None:
+            remember(values := self._embedded(text), *key)
+        return values
+
+    def _embedded(self, text: str) -> np.ndarray:
+        """Windows go through one at a time: padding would make a text's values depend on its neighbours."""
+        tokenizer, network, longest = load(self.model, "AutoModel")
+        import torch
+
+        with _splitting:
+            parts = tokenizer(
+                [text], truncation=True, max_length=min(self.window, longest), return_overflowing_tokens=True
+            )
+        encoder = network.get_encoder() if network.config.is_encoder_decoder else network
+        with torch.inference_mode():
+            sums = [encoder(input_ids=torch.tensor([ids])).last_hidden_state[0].sum(0) for ids in parts["input_ids"]]
+            values: np.ndarray = torch.nn.functional.normalize(torch.stack(sums).sum(0), dim=0).numpy()
+        return values
+
+    def state(self) -> dict[str, Any]:
+        return {"width": self.width}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self._width = int(state["width"])

@@ -1,0 +1,84 @@
+"""The `function_words` family: how often the small words of grammar occur."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from stylometry.errors import UsageError
+from stylometry.features.core.base import Batch, Column, Family
+from stylometry.features.core.counting import per_100_words, ratio, tally
+from stylometry.text.hashing import hash_strings, positions_in
+from stylometry.text.languages.english.function_words import CLASSES
+from stylometry.text.tokenize import tokenize
+
+_CALLED = {name: called for name, called, _ in CLASSES}
+_Groups = list[tuple[str, list[str]]]  # class and members; a plain list is one class without a name
+
+
+class FunctionWords(Family):
+    """`words` replaces the English list: a list of words, or a mapping from the name of a class to its words."""
+
+    name = "function_words"
+    summary = "The share of function words, of each class of them, and the rate of each one."
+
+    def __init__(self, words: Iterable[str] | Mapping[str, Iterable[str]] | None = None) -> None:
+        if words is None:
+            self._use([(name, members.split()) for name, _, members in CLASSES], _CALLED)
+        elif isinstance(words, Mapping):
+            self._use([(str(name), _normalised(members)) for name, members in words.items()], {})
+        else:
+            self._use([("", _normalised(words))], {})
+
+    def _use(self, groups: _Groups, called: Mapping[str, str]) -> None:
+        words = list(dict.fromkeys(word for _, members in groups for word in members))
+        if not words:
+            raise UsageError("The list of function words is empty: give at least one word, or leave `words` out.")
+        self._groups, self._called = groups, dict(called)
+        self._hashes = hash_strings(words)
+        classes = [(name, members) for name, members in groups if name]
+        place = {word: number for number, word in enumerate(words, 1)}
+        self._members = [np.array([place[word] for word in members], np.int64) for _, members in classes]
+        ratios = [Column("ratio", "share of function words", "count / words", min_words=30, rate=True)]
+        for name, members in classes:
+            meaning = f"share of {called.get(name, f'words of the class {name}')}"
+            ratios.append(Column(f"{name}_ratio", meaning, "count / words", "0 to 1", "", 100, True, tuple(members)))
+        taken = {column.name for column in ratios}
+        self._columns = ratios + [
+            per_100_words(f"'{word}'" if word in taken else word, f'"{word}"', min_words=500, quotes=[word])
+            for word in words
+        ]
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return self._columns
+
+    def dense(self, batch: Batch) -> np.ndarray:
+        tokens = batch.tokens
+        places = positions_in(self._hashes, tokens.type_hashes) + np.int32(1)
+        counts = tally(tokens.word_ids, tokens.word_starts, places, len(self._hashes) + 1)
+        words = np.diff(tokens.word_starts)
+        sums = np.array([words - counts[:, 0], *(counts[:, members].sum(axis=1) for members in self._members)])
+        values = np.empty((len(words), len(self._columns)))
+        values[:, : len(sums)] = ratio(sums, words).T
+        np.multiply(counts[:, 1:], ratio(np.array(100.0), words)[:, None], out=values[:, len(sums) :])
+        return values
+
+    def state(self) -> dict[str, Any]:
+        return {"words": [[name, self._called.get(name), members] for name, members in self._groups]}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        groups = [(name, list(members)) for name, _, members in state["words"]]
+        self._use(groups, {name: called for name, called, _ in state["words"] if called})
+
+
+def _normalised(words: Iterable[str]) -> list[str]:
+    """The words as the tokeniser would give them, in lower case and each once."""
+    if isinstance(words, str) or not isinstance(words, Iterable):
+        raise UsageError(f'Function words must be a list, such as ["the", "of"], not {words!r}.')
+    given = list(words)
+    tokens = tokenize([word if isinstance(word, str) else "" for word in given])
+    for word, count, word_count in zip(given, np.diff(tokens.token_starts), np.diff(tokens.word_starts), strict=True):
+        if count != 1 or word_count != 1:
+            raise UsageError(f"The function word {word!r} is not one word: list single words, without punctuation.")
+    return list(dict.fromkeys(tokens.string(i, i + 1, lower=True) for i in range(len(given))))

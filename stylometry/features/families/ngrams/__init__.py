@@ -1,0 +1,75 @@
+"""Word, character and skeleton n-grams."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from stylometry.features.core.base import Batch, Family, Stream
+from stylometry.features.families.ngrams.masking import echo_stream, glue_stream, skeleton_stream
+from stylometry.features.families.ngrams.word_forms import bare_stream, stem_stream, token_stream
+from stylometry.text.arrays import look_up
+from stylometry.text.tokens import Tokens, decode
+
+_KEPT = {"skeleton": 1.0, "glue": 0.5, "echoes": 0.25}  # the share of the `common` tokens that a masked view keeps
+
+
+class Ngrams(Family):
+    """The `common` most frequent tokens are those that the masked views may keep."""
+
+    name = "ngrams"
+    summary = "N-grams of words, of characters and of views with content words masked; sparse, TF-IDF."
+    needs_fit = True
+    views = {
+        "word": "wording",
+        "chars": "letter sequence",
+        "skeleton": "sentence frame",
+        "echoes": "pattern of new and repeated words",
+        "glue": "run of small words",
+        "bare": "word sequence",
+        "stems": "stem sequence",
+    }
+    default_blocks = {"word": {"orders": [1, 2]}, "chars": {"orders": [3, 4]}, "skeleton": {"orders": [1, 3]}}
+
+    def __init__(self, common: int = 400) -> None:
+        self.common = common
+        self.kept = np.empty(0, np.uint64)
+
+    def fit(self, batches: Sequence[Batch]) -> None:
+        every = [batch.tokens for batch in batches]
+        hashes, where = np.unique(np.concatenate([tokens.type_hashes for tokens in every]), return_inverse=True)
+        counts = np.bincount(where, np.concatenate([np.bincount(tokens.type_ids) for tokens in every]))
+        self.kept = hashes[np.argsort(-counts, kind="stable")[: self.common]]
+
+    def stream(self, batch: Batch, view: str) -> Stream:
+        tokens = batch.tokens
+        if view == "chars":
+            return _char_stream(tokens)
+        if view in ("bare", "stems"):
+            return batch.once(view, lambda: (bare_stream if view == "bare" else stem_stream)(tokens))
+        if view == "word":
+            symbols = batch.once("words", lambda: look_up(tokens.type_hashes, tokens.type_ids))
+            return token_stream(tokens, symbols, lambda first, stop: tokens.string(first, stop, lower=True))
+        kept = self.kept[: int(_KEPT[view] * self.common)]
+        if view == "echoes":
+            starts = tokens.token_starts if batch.whole_starts is None else batch.whole_starts
+            return echo_stream(tokens, kept, starts)
+        if view == "glue":
+            return glue_stream(tokens, kept)
+        return batch.once((view, kept.tobytes()), lambda: skeleton_stream(tokens, kept))
+
+    def state(self) -> dict[str, Any]:
+        return {"kept": self.kept}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self.kept = state["kept"]
+
+
+def _char_stream(tokens: Tokens) -> Stream:
+    def span(first: int, stop: int) -> tuple[int, int]:
+        """The whole tokens that these characters touch."""
+        last = int(np.searchsorted(tokens.begin, np.int32(stop))) - 1
+        touched = min(int(np.searchsorted(tokens.end, np.int32(first), "right")), last)
+        return int(tokens.source_begin[touched]), int(tokens.source_end[last])
+
+    return Stream(tokens.chars, tokens.char_starts, lambda first, stop: decode(tokens.chars[first:stop]), span)

@@ -1,0 +1,158 @@
+"""The `pos` family: parts of speech."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from stylometry.features.core.base import Batch, Column, Stream
+from stylometry.features.core.counting import in_order, ratio
+from stylometry.features.core.syntactic import (
+    SyntacticFamily,
+    amount,
+    by_name,
+    counts_of,
+    entropy_of,
+    first_words,
+    repeated_share,
+    share,
+    shares_of,
+    token_stream,
+)
+from stylometry.syntax.arrays import Labels, Syntax
+from stylometry.syntax.labels import CLASS, COARSE, COARSE_NAMES, TAG_NAMES, TAGS, tag_set
+from stylometry.text.hashing import hash_strings
+
+# Column names hold letters only.
+_SPELLED = {
+    "$": "currency",
+    "''": "close_quote",
+    "``": "open_quote",
+    ",": "comma",
+    "-LRB-": "open_bracket",
+    "-RRB-": "close_bracket",
+    ".": "stop",
+    ":": "colon",
+    "PRP$": "prp_possessive",
+    "WP$": "wp_possessive",
+}
+_COARSE_COLUMNS = [name.lower() for name in COARSE]
+_TAG_COLUMNS = [f"tag_{_SPELLED.get(name, name.lower())}" for name in TAGS]
+_OPENERS = ("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "NOUN", "PRON", "PROPN", "SCONJ", "VERB")
+
+_COLUMNS = (
+    *(
+        share(name, f"share of {meaning}", f"tokens with the coarse tag {tag} / tokens", 50)
+        for name, (tag, meaning) in zip(_COARSE_COLUMNS, COARSE.items(), strict=True)
+    ),
+    *(
+        share(name, f"share of {meaning}", f"tokens with the Penn Treebank tag {tag} / tokens")
+        for name, (tag, (_, meaning)) in zip(_TAG_COLUMNS, TAGS.items(), strict=True)
+    ),
+    share(
+        "lexical_density", "share of content words", "(nouns + names + main verbs + adjectives + adverbs) / words", 50
+    ),
+    share("nominality", "preference for nouns over verbs", "(nouns + names) / (nouns + names + main verbs)", 50),
+    amount("adjectives_per_noun", "use of adjectives", "adjectives / (nouns + names)", "per noun"),
+    amount("adverbs_per_verb", "use of adverbs", "adverbs / main verbs", "per verb"),
+    share("past_tense", "preference for the past tense over the present", "VBD / (VBD + VBP + VBZ)"),
+    Column(
+        "formality",
+        "formality, as told by word classes",
+        "Heylighen and Dewaele's F: 50 × (1 + (nouns + names + adjectives + prepositions + determiners"
+        " − pronouns − verbs − adverbs − interjections) / words)",
+        "0 to 100",
+        min_words=100,
+        rate=True,
+    ),
+    Column("tag_entropy", "variety of word classes", "entropy of the fine tags", "0 to 5.7", "bits", 100, True),
+    *(
+        share(f"opens_{tag.lower()}", f"share of sentences that open with {COARSE[tag]}", f"first word is {tag}", 200)
+        for tag in _OPENERS
+    ),
+    Column(
+        "opening_entropy", "variety of sentence openings", "entropy of first words' tags", "0 to 5.7", "bits", 200, True
+    ),
+    Column(
+        "opening_repeats",
+        "share of sentences that open with the same word class as the one before",
+        "by the fine tag of the first word",
+        min_words=200,
+    ),
+)
+
+# Closed classes and punctuation: what the view "mixed" keeps as words.
+_CLOSED = tag_set("CC DT EX IN MD PDT POS PRP PRP$ RP TO WDT WP WP$ WRB , . : '' `` -LRB- -RRB- HYPH")
+
+
+class Pos(SyntacticFamily):
+    name = "pos"
+    summary = "Parts of speech. Tokens are the parser's, punctuation included; words are the tokens without it."
+    annotations = frozenset({"tags"})
+    views = {
+        "tags": "tag sequence",
+        "coarse": "word-class sequence",
+        "mixed": "phrase pattern",
+        "lemmas": "lemma sequence",
+        "morphology": "word-form sequence",
+    }
+    default_blocks = {"tags": {"orders": [1, 4], "terms": 40_000}, "mixed": {"orders": [1, 4], "terms": 80_000}}
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return _COLUMNS
+
+    def dense(self, batch: Batch) -> np.ndarray:
+        syntax = self._syntax(batch)
+        coarse = counts_of(syntax.coarse, syntax.token_starts, len(COARSE))
+        fine = counts_of(syntax.tags, syntax.token_starts, len(TAGS))
+        count = by_name(TAG_NAMES, fine) | by_name(COARSE_NAMES, coarse)
+        words = coarse.sum(axis=1) - count["PUNCT"]
+        nouns, verbs, adjectives, adverbs = count["NOUN"] + count["PROPN"], count["VERB"], count["ADJ"], count["ADV"]
+        formal = nouns + adjectives + count["ADP"] + count["DET"]
+        informal = count["PRON"] + verbs + count["AUX"] + adverbs + count["INTJ"]
+        firsts, starts = first_words(syntax)
+        openers = shares_of(counts_of(syntax.coarse[firsts], starts, len(COARSE)))
+        measures = {
+            **by_name(_COARSE_COLUMNS, shares_of(coarse)),
+            **by_name(_TAG_COLUMNS, shares_of(fine)),
+            "lexical_density": ratio(nouns + verbs + adjectives + adverbs, words),
+            "nominality": ratio(nouns, nouns + verbs),
+            "adjectives_per_noun": ratio(adjectives, nouns),
+            "adverbs_per_verb": ratio(adverbs, verbs),
+            "past_tense": ratio(count["VBD"], count["VBD"] + count["VBP"] + count["VBZ"]),
+            "formality": 50 * (1 + ratio(formal - informal, words)),
+            "tag_entropy": entropy_of(fine),
+            **{f"opens_{tag.lower()}": openers[:, CLASS[tag]] for tag in _OPENERS},
+            "opening_entropy": entropy_of(counts_of(syntax.tags[firsts], starts, len(TAGS))),
+            "opening_repeats": repeated_share(syntax.tags[firsts], starts),
+        }
+        return in_order(measures, _COLUMNS)
+
+    def stream(self, batch: Batch, view: str) -> Stream:
+        syntax = self._syntax(batch)
+        if view == "tags":
+            return _labelled(syntax, Labels(syntax.tags, TAG_NAMES))
+        if view == "coarse":
+            return _labelled(syntax, Labels(syntax.coarse, COARSE_NAMES))
+        if view == "mixed":
+            return _mixed(syntax)
+        if view not in self.views:
+            raise self._unknown(view)
+        syntax.require(view, f"The view pos.{view}")
+        labels = syntax.lemmas if view == "lemmas" else syntax.morphology
+        assert labels is not None
+        names = [(name.lower() if view == "lemmas" else name) or "_" for name in labels.names]
+        return _labelled(syntax, Labels(labels.ids, names))
+
+
+def _labelled(syntax: Syntax, labels: Labels) -> Stream:
+    return token_stream(syntax, hash_strings(labels.names)[labels.ids], lambda token: labels.names[labels.ids[token]])
+
+
+def _mixed(syntax: Syntax) -> Stream:
+    kept = _CLOSED[syntax.tags] | (syntax.coarse == CLASS["AUX"]) | (syntax.coarse == CLASS["PART"])
+    return token_stream(
+        syntax,
+        np.where(kept, syntax.hashes, hash_strings(TAG_NAMES)[syntax.tags]),
+        lambda token: syntax.word(token, lower=True) if kept[token] else TAG_NAMES[syntax.tags[token]],
+    )

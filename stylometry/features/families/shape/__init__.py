@@ -1,0 +1,37 @@
+"""The `shape` family: lengths of words and sentences, punctuation, capitals and readability."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from stylometry.features.core.base import Batch, Column, Family
+from stylometry.features.core.counting import in_order
+from stylometry.features.families.shape import marks as shape_marks
+from stylometry.features.families.shape import sentences as shape_sentences
+from stylometry.features.families.shape import words as shape_words
+from stylometry.features.families.shape.spelling import spell
+
+_COLUMNS = (
+    Column("words", "number of words", "count, with numbers and web addresses", "0 or more", "words"),
+    *shape_sentences.COLUMNS,
+    *shape_words.COLUMNS,
+    *shape_marks.COLUMNS,
+)
+
+
+class Shape(Family):
+    name = "shape"
+    summary = "Word and sentence lengths, punctuation, capitals, word endings and readability."
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return _COLUMNS
+
+    def dense(self, batch: Batch) -> np.ndarray:
+        tokens = batch.tokens
+        spelling, marks = spell(tokens), shape_marks.mark_classes(tokens)
+        measures = shape_sentences.measure(tokens, spelling, marks)
+        measures |= shape_words.measure(tokens, spelling, measures["sentence_length_mean"])
+        measures |= shape_marks.measure(tokens, marks)
+        measures["words"] = np.diff(tokens.word_starts)
+        return in_order(measures, _COLUMNS)

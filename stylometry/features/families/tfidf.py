@@ -1,0 +1,44 @@
+"""A text's TF-IDF weights, summed up in a few columns."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from stylometry.features.core.base import Batch, Column, Family
+from stylometry.features.core.counting import moments
+from stylometry.features.families.ngrams import Ngrams
+from stylometry.features.terms.blocks import Block
+
+_COLUMNS = (
+    Column("mean", "weight of a typical word", "mean TF-IDF of the known words in the text", min_words=50),
+    Column("spread", "spread of the weights of the words", "standard deviation of those weights", min_words=50),
+    Column("max", "weight of the most telling word", "greatest of those weights", min_words=50),
+)
+
+
+class TfIdf(Family):
+    name = "tfidf"
+    summary = "The weights of a text's words, as count × idf scaled to length 1: their mean, spread and maximum."
+    needs_fit = True
+
+    def __init__(self, terms: int = 20_000) -> None:
+        self._block = Block(Ngrams(), "bare", terms=terms, weighting="plain")
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return _COLUMNS
+
+    def fit(self, batches: Sequence[Batch]) -> None:
+        self._block.fit(batches)
+
+    def dense(self, batch: Batch) -> np.ndarray:
+        rows = self._block.transform(batch)
+        found = moments(rows.data, rows.indptr.astype(np.int64))
+        return np.column_stack([found.mean, found.spread, found.most])
+
+    def state(self) -> dict[str, Any]:
+        return self._block.state()
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self._block.restore(state)

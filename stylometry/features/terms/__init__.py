@@ -1,0 +1,1 @@
+"""Vocabularies and sparse blocks of terms."""

@@ -1,0 +1,115 @@
+"""A pruned vocabulary of the n-grams of a stream."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from stylometry.features.core.base import Stream
+from stylometry.features.terms.term_table import INDEX_BITS, SEED, TermTable, find_terms, term_table
+from stylometry.runtime.jit import kernel
+from stylometry.text.hashing import mix
+
+_MOST_COUNTERS = 1 << 25
+_CANDIDATES = 2  # rough counts let this many times the wanted number of terms through to the exact count
+
+
+class Vocabulary:
+    def __init__(self, keys: np.ndarray, orders: Sequence[int], names: Sequence[str] = ()) -> None:
+        self.keys, self.names = keys, names
+        self.shortest, self.longest = orders
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def _table(self) -> TermTable:
+        return term_table(self.keys)
+
+    def find(self, stream: Stream) -> np.ndarray:
+        """int32 [positions, orders]: the term of each length that ends at each position, or -1."""
+        return find_terms(self._table, stream.symbols, stream.starts, self.shortest, self.longest)
+
+    def state(self) -> dict[str, Any]:
+        return {"keys": self.keys, "orders": [self.shortest, self.longest], "names": self.names}
+
+    @classmethod
+    def restored(cls, state: Mapping[str, Any]) -> Self:
+        return cls(state["keys"].astype(np.uint64), state["orders"], state["names"])
+
+    @classmethod
+    def fit(
+        cls, streams: Sequence[Stream], orders: Sequence[int], terms: int, *, named: bool = True
+    ) -> tuple[Self, np.ndarray]:
+        """The `terms` n-grams found in most texts, but in at least two, and the number of texts that hold each."""
+        shortest, longest = orders
+        positions = sum(len(stream.symbols) for stream in streams) * (longest - shortest + 1)
+        counters = np.zeros(min(_slots(2 * positions), _MOST_COUNTERS), np.uint8)
+        for stream in streams:
+            _count_roughly(stream.symbols, stream.starts, shortest, longest, counters)
+        at_least = np.cumsum(np.bincount(counters, minlength=256)[::-1])[::-1]
+        cutoff = max(2, int(np.count_nonzero(at_least >= _CANDIDATES * terms)) - 1)
+        slots = _slots(8 * int(at_least[cutoff]))
+        keys, seen = np.zeros(slots, np.uint64), np.zeros((slots, 5), np.int32)
+        first_text = 1
+        for number, stream in enumerate(streams):
+            arrays = stream.symbols, stream.starts, counters, keys, seen
+            _count_exactly(*arrays, shortest, longest, cutoff, number, first_text)
+            first_text += len(stream.starts) - 1
+        found = np.flatnonzero(seen[:, 0] >= 2)
+        # Among equals the shorter go first, so that the parts of a term are terms too.
+        best = found[np.lexsort((keys[found], seen[found, 2], -seen[found, 0]))[:terms]]
+        places = seen[best, 2:].tolist() if named else []
+        names = [streams[number].name(last + 1 - length, last + 1) for length, number, last in places]
+        return cls(keys[best], orders, names), seen[best, 0]
+
+
+def _slots(least: int) -> int:
+    return 1 << max(least, 16).bit_length()
+
+
+@kernel
+def _count_roughly(symbols: np.ndarray, starts: np.ndarray, shortest: int, longest: int, counters: np.ndarray) -> None:
+    mask = np.uint64(len(counters) - 1)
+    for text in range(len(starts) - 1):
+        for i in range(starts[text], starts[text + 1]):
+            state = SEED
+            for length in range(1, min(longest, i + 1 - starts[text]) + 1):
+                state = mix(state, symbols[i + 1 - length])
+                if length >= shortest and counters[state & mask] < 255:
+                    counters[state & mask] += 1
+
+
+@kernel
+def _count_exactly(
+    symbols: np.ndarray,
+    starts: np.ndarray,
+    counters: np.ndarray,
+    keys: np.ndarray,
+    seen: np.ndarray,
+    shortest: int,
+    longest: int,
+    cutoff: int,
+    number: int,
+    first_text: int,
+) -> None:
+    """A row of `seen` is (texts, last text, length, and the stream and position where the term first ended)."""
+    rough, mask = np.uint64(len(counters) - 1), np.uint64(len(keys) - 1)
+    for text in range(len(starts) - 1):
+        for i in range(starts[text], starts[text + 1]):
+            state = SEED
+            for length in range(1, min(longest, i + 1 - starts[text]) + 1):
+                state = mix(state, symbols[i + 1 - length])
+                if length < shortest or counters[state & rough] < cutoff:
+                    continue
+                key = state >> INDEX_BITS
+                slot = key & mask
+                for _ in range(64):  # bounded, so that a table that fills up loses rare terms and does not hang
+                    if seen[slot, 0] == 0:
+                        keys[slot], seen[slot, 2], seen[slot, 3], seen[slot, 4] = key, length, number, i
+                    if keys[slot] == key:
+                        seen[slot, 0] += seen[slot, 1] != first_text + text
+                        seen[slot, 1] = first_text + text
+                        break
+                    slot = (slot + np.uint64(1)) & mask

@@ -1,8 +1,0 @@
-"""Plain text and Markdown, taken as they are so that offsets point into the file."""
-
-from stylometry.io.decoding import decode
-from stylometry.io.streams import Stream
-
-
-def read_text(stream: Stream) -> str:
-    return decode(stream.whole(), stream).lstrip("\ufeff").removesuffix("\x1a")  # DOS marked the end of a file so

@@ -1,0 +1,174 @@
+"""Labelled texts, for training and evaluating."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from stylometry.errors import StylometryError
+from stylometry.io.escaping import listing, printable
+from stylometry.io.jsonvalues import loads
+from stylometry.io.paths import PathLike, plain_path
+from stylometry.io.read.fields import bad_record
+from stylometry.io.read.read_errors import Fault
+from stylometry.io.read.reader import read_source
+from stylometry.io.read.records import MISSING, ReadOptions, Record, fold
+from stylometry.io.read.sources import STDIN, Source, find_sources, path_parts
+
+log = logging.getLogger("stylometry")
+
+_NAMED_CLASSES = {"human": "human", "machine": "machine", "ai": "machine"}
+_CLASSES = {
+    **_NAMED_CLASSES,
+    **dict.fromkeys(["0", "0.0", "false"], "human"),
+    **dict.fromkeys(["1", "1.0", "true"], "machine"),
+}
+_SEPARATOR = "_SEP_"
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    label: str
+    group: str | None = None
+    source: str | None = None
+    genre: str | None = None
+    machine_spans: tuple[tuple[int, int], ...] | None = None
+    id: Any = None
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    path: str | None = None  # of the file that it came from
+
+
+def canonical_label(raw: object) -> str | None:
+    """The class "human" or "machine", for the spellings that leave no doubt, and otherwise None."""
+    return _CLASSES.get(fold(raw))
+
+
+def blank_separators(text: str) -> str:
+    """PAN's collaboration data has stray `_SEP_` marks. As many spaces take their place, so offsets hold."""
+    return text.replace(_SEPARATOR, " " * len(_SEPARATOR))
+
+
+def read_labelled(
+    inputs: PathLike | Iterable[PathLike],
+    options: ReadOptions,
+    label_field: str | None = None,
+    group_field: str | None = None,
+    *,
+    on_bad: Callable[[Record], None] | None = None,
+) -> list[Example]:
+    """Every text with its label: the field `label_field` (by default `label`), or else the name of its folder.
+
+    A record that cannot be read or has no label is left out, and goes to `on_bad` or else into a warning.
+    """
+    names = [plain_path(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+    found = [(source, record) for source in find_sources(names) for record in read_source(source, options)]
+    good = [record for _, record in found if record.error is None]
+    if found and not good:
+        raise StylometryError(f"no record could be read; the first: {found[0][1].error}")
+    if not found:
+        raise StylometryError("the input holds no records; check the files")
+    _require_field(good, group_field, "--group-field")
+    _require_field(good, label_field, "--label-field")
+    folder_labels = {} if label_field else _folder_labels(found, names)
+    if not folder_labels:
+        _require_field(good, label_field or "label", "--label-field, or keep each class in a folder of its own")
+    examples = []
+    for index, (source, record) in enumerate(found):
+        if record.error is None:
+            try:
+                label = folder_labels.get(index) or _label(record, label_field or "label")
+                examples.append(_example(record, label, group_field or "group", source.path))
+                continue
+            except Fault as fault:
+                record = bad_record(record.id, record.place, fault, dict(record.fields))
+        if on_bad:
+            on_bad(record)
+        else:
+            log.warning("left out %s", record.error)
+    return examples
+
+
+def _require_field(records: list[Record], name: str | None, remedy: str) -> None:
+    if name and all(record.get(name, MISSING) is MISSING for record in records):
+        first = records[0]
+        raise StylometryError(
+            printable(f"{first.place}: no field {name!r} among {listing(first.fields)}; name it with {remedy}")
+        )
+
+
+def _label(record: Record, name: str) -> str:
+    raw = record.get(name)
+    label = None if isinstance(raw, list | dict) else _as_name(raw)
+    if label is None:
+        raise Fault("bad_label", f"no label in {name!r}; give the record one class, or remove it")
+    # A table that has been through pandas spells whole numbers 0.0 and 1.0.
+    return label.removesuffix(".0") if label.removesuffix(".0").isdecimal() else label
+
+
+def _as_name(value: Any) -> str | None:
+    if value is None or value != value:  # NaN is how tables spell "none"
+        return None
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return (str(value).lower() if isinstance(value, bool) else str(value).strip()) or None
+
+
+def _example(record: Record, label: str, group_field: str, path: str) -> Example:
+    text = record.text or ""
+    group, source, genre = (_as_name(record.get(name)) for name in (group_field, "source", "genre"))
+    spans = _spans(record.get("machine_spans"), len(text))
+    return Example(blank_separators(text), label, group, source, genre, spans, record.id, record.fields, path)
+
+
+def _spans(value: Any, length: int) -> tuple[tuple[int, int], ...] | None:
+    if _as_name(value) is None:
+        return None
+    try:
+        items = loads(value) if isinstance(value, str) else value
+        pairs = [(item["start"], item["end"]) if isinstance(item, dict) else item for item in items]
+        spans = tuple((int(start), int(end)) for start, end in pairs)
+        if all(0 <= start <= end and (end <= length or not length) for start, end in spans):
+            return spans
+    except (TypeError, ValueError, KeyError, OverflowError):
+        pass
+    raise Fault("bad_label", "'machine_spans' is not a list of [start, end] offsets within the text; mend it")
+
+
+def _folder_labels(found: list[tuple[Source, Record]], inputs: list[str]) -> dict[int, str]:
+    """The class of each record in a file without labels, by its index; empty if the folders are no classes."""
+    labelled = {source.path for source, record in found if record.get("label", MISSING) is not MISSING}
+    paths = {
+        index: _own_path(source, record)
+        for index, (source, record) in enumerate(found)
+        if source.path not in labelled and source.path != STDIN and record.error is None
+    }
+    if not paths:
+        return {}
+    depth = len(os.path.commonprefix([parts[:-1] for parts in paths.values()]))
+    # Folders or files called human and machine settle it, at whatever depth: `2024/human/a.txt`, `machine.jsonl`.
+    named = {index: _named_class(parts[max(depth - 1, 0) :]) for index, parts in paths.items()}
+    if len(inputs) > 1 and all(map(os.path.isdir, inputs)):
+        roots = [path_parts(os.path.abspath(name)) for name in inputs]
+        labels = {index: root[-1] for index, parts in paths.items() for root in roots if parts[: len(root)] == root}
+    else:
+        labels = {index: parts[depth] for index, parts in paths.items() if len(parts) > depth + 1}
+    has_classes = len(set(labels.values())) > 1 and not labelled
+    if all(named.values()) and (len(set(named.values())) > 1 or not has_classes):
+        return {index: name for index, name in named.items() if name}
+    return labels if has_classes else {}
+
+
+def _own_path(source: Source, record: Record) -> list[str]:
+    """The folders inside an archive count too."""
+    member = record.place.removeprefix(source.name)
+    return path_parts(source.path + (member if member.startswith("/") else ""))
+
+
+def _named_class(parts: list[str]) -> str | None:
+    """The innermost such folder, or else the file. A folder `ai` that holds other classes is a topic, not a class."""
+    names = [*reversed(parts[1:-1] or parts[:-1]), parts[-1].partition(".")[0]]
+    if len(parts) == 2:
+        names.reverse()
+    return next((name for name in names if fold(name) in _NAMED_CLASSES), None)

@@ -1,1 +1,0 @@
-"""Recipes, the stack, augmenting, calibrating and the model file."""

@@ -1,0 +1,105 @@
+"""Gradient-boosted trees."""
+
+import tempfile
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from stylometry.errors import StylometryError
+from stylometry.learners.base import Learner
+from stylometry.learners.tree_walk import Forest, read_forest, walk
+
+
+def import_lightgbm() -> Any:
+    try:
+        import lightgbm
+    except OSError as error:
+        raise StylometryError(
+            "LightGBM cannot load its OpenMP library. On macOS run `brew install libomp`; on Debian or Ubuntu, "
+            "`apt-get install libgomp1`; on Windows, install the Visual C++ Redistributable."
+        ) from error
+    return lightgbm
+
+
+class LightGbm(Learner):
+    _DEFAULTS = {"trees": 300, "learning_rate": 0.05, "num_leaves": 15, "feature_fraction": 0.25, "max_bin": 63}
+
+    def fit(self, x: Any, labels: np.ndarray, weights: np.ndarray, *, seed: int) -> Self:
+        lightgbm, classes = import_lightgbm(), int(labels.max()) + 1
+        settings = self._DEFAULTS | self.settings
+        settings["min_data_in_leaf"] = min(settings.get("min_data_in_leaf", 20), max(2, len(labels) // (10 * classes)))
+        settings |= {"objective": "binary"} if classes == 2 else {"objective": "multiclass", "num_class": classes}
+        settings |= {"seed": seed, "num_threads": 1, "deterministic": True, "force_col_wise": True, "verbose": -1}
+        trees = settings.pop("trees")
+        self.state["model"] = (
+            lightgbm.train(settings, lightgbm.Dataset(x, labels, weight=weights), trees).model_to_string().encode()
+        )
+        return self
+
+    @cached_property
+    def _booster(self) -> Any:
+        # LightGBM ends the process on CRLF line ends.
+        return import_lightgbm().Booster(model_str=self.state["model"].decode().replace("\r\n", "\n"))
+
+    @cached_property
+    def _forest(self) -> Forest | None:
+        return read_forest(self.state["model"].decode())
+
+    def margins(self, x: Any) -> np.ndarray:
+        if isinstance(x, np.ndarray) and self._forest and x.shape[1] == self._forest.columns:
+            return walk(self._forest, np.ascontiguousarray(x.T, np.float32))
+        return self._booster.predict(x, raw_score=True, num_threads=1).reshape(x.shape[0], -1)
+
+    def contributions(self, x: Any) -> np.ndarray | None:
+        if not isinstance(x, np.ndarray):
+            return None
+        return self._booster.predict(x, pred_contrib=True, num_threads=1).reshape(len(x), -1, x.shape[1] + 1)
+
+    def importances(self) -> np.ndarray:
+        return self._booster.feature_importance("gain")
+
+
+class CatBoost(Learner):
+    _DEFAULTS = {"trees": 300, "learning_rate": 0.08, "depth": 5, "border_count": 32, "rsm": 0.2}
+
+    def fit(self, x: Any, labels: np.ndarray, weights: np.ndarray, *, seed: int) -> Self:
+        import catboost
+
+        settings = self._DEFAULTS | self.settings
+        settings |= {"iterations": settings.pop("trees"), "random_seed": seed, "thread_count": 1}
+        settings |= {"loss_function": "Logloss" if labels.max() == 1 else "MultiClass", "boosting_type": "Plain"}
+        model = catboost.CatBoost(settings | {"allow_writing_files": False, "logging_level": "Silent"})
+        model.fit(catboost.Pool(x, labels, weight=weights, thread_count=1))
+        self.state["importances"] = model.get_feature_importance(type="PredictionValuesChange", thread_count=1)
+        for key in ("train_finish_time", "model_guid", "training"):  # so that the same data give the same file
+            if key in model.get_metadata():
+                del model.get_metadata()[key]
+        with tempfile.TemporaryDirectory() as folder:
+            model.save_model(str(Path(folder, "model.cbm")))
+            self.state["cbm"] = Path(folder, "model.cbm").read_bytes()
+        return self
+
+    @cached_property
+    def _model(self) -> Any:
+        import catboost
+
+        return catboost.CatBoost().load_model(blob=self.state["cbm"])
+
+    def margins(self, x: Any) -> np.ndarray:
+        import catboost
+
+        pool = catboost.Pool(np.asfortranarray(x) if isinstance(x, np.ndarray) else x, thread_count=1)
+        return self._model.predict(pool, prediction_type="RawFormulaVal", thread_count=1).reshape(x.shape[0], -1)
+
+    def contributions(self, x: Any) -> np.ndarray | None:
+        import catboost
+
+        if not isinstance(x, np.ndarray):
+            return None
+        parts = self._model.get_feature_importance(catboost.Pool(x, thread_count=1), type="ShapValues", thread_count=1)
+        return parts.reshape(len(x), -1, x.shape[1] + 1)
+
+    def importances(self) -> np.ndarray:
+        return self.state["importances"]

@@ -1,0 +1,78 @@
+"""A small feed-forward network."""
+
+import operator
+from collections.abc import Iterator
+from functools import reduce
+from typing import Any, Self
+
+import numpy as np
+
+from stylometry.learners.base import Learner
+from stylometry.learners.scaling import fit_scaling, scaled
+from stylometry.runtime.jit import kernel
+
+_FEWEST_STEPS = 16  # in an epoch, so that a small set is not left half learned
+
+
+class Network(Learner):
+    """ReLU layers of the sizes in `hidden`, trained by scikit-learn's MLPClassifier and kept as plain arrays."""
+
+    default_inputs = ("dense", "sparse")
+    _DEFAULTS: dict[str, Any] = {"hidden": [32], "epochs": 8, "learning_rate_init": 0.002, "batch_size": 200}
+
+    def fit(self, x: Any, labels: np.ndarray, weights: np.ndarray, *, seed: int) -> Self:
+        from sklearn.neural_network import MLPClassifier
+
+        settings = self._DEFAULTS | self.settings
+        settings |= {"hidden_layer_sizes": settings.pop("hidden"), "max_iter": settings.pop("epochs")}
+        settings["batch_size"] = max(1, min(settings["batch_size"], len(labels) // _FEWEST_STEPS))
+        scaling = fit_scaling(x)
+        network = MLPClassifier(activation="relu", random_state=seed, **settings)
+        network.fit(scaled(x, scaling), labels, sample_weight=weights)
+        layers = zip(network.coefs_, network.intercepts_, strict=True)
+        self.state = scaling | {"layers": {str(i): {"weights": w, "bias": b} for i, (w, b) in enumerate(layers)}}
+        return self
+
+    def _sums(self, values: Any) -> Iterator[np.ndarray]:
+        """What reaches each layer's units, from standardised inputs."""
+        for layer in self.state["layers"].values():
+            times = _product if isinstance(values, np.ndarray) else operator.matmul
+            sums = times(values, np.ascontiguousarray(layer["weights"], np.float32)) + layer["bias"]
+            yield sums
+            values = np.maximum(sums, 0, dtype=np.float32)
+
+    def margins(self, x: Any) -> np.ndarray:
+        *_, last = self._sums(scaled(x, self.state))
+        return last.astype(np.float64)
+
+    def contributions(self, x: Any) -> np.ndarray | None:
+        """DeepLIFT's rescale rule (Shrikumar et al., 2017), from the text whose every column is at its mean."""
+        if "centre" not in self.state:
+            return None
+        values, layers = scaled(x, self.state), list(self.state["layers"].values())
+        own, usual = list(self._sums(values)), list(self._sums(np.zeros_like(values[:1])))
+        slopes = layers[-1]["weights"].T.astype(np.float64)[None]
+        for layer, sums, start in reversed(list(zip(layers[:-1], own, usual, strict=False))):
+            gain, gap = np.maximum(sums, 0) - np.maximum(start, 0), sums - start
+            passed = np.divide(gain, gap, out=(sums > 0).astype(np.float64), where=gap != 0)
+            slopes = (slopes * passed[:, None, :]) @ layer["weights"].T
+        baseline = np.broadcast_to(usual[-1][:, :, None], (*own[-1].shape, 1))
+        return np.concatenate([slopes * values[:, None, :], baseline], axis=2)
+
+    def importances(self) -> np.ndarray:
+        """The length of each input's weights, summed over all paths to the margins."""
+        squares = [layer["weights"].astype(np.float64) ** 2 for layer in self.state["layers"].values()]
+        return np.sqrt(reduce(operator.matmul, squares).sum(axis=1))
+
+
+@kernel
+def _product(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`values @ weights`. BLAS would round a row by its place in the batch."""
+    sums = np.zeros((len(values), weights.shape[1]), np.float32)
+    for row in range(len(values)):
+        own = sums[row]
+        for column in range(len(weights)):
+            value, outgoing = values[row, column], weights[column]
+            for unit in range(len(own)):
+                own[unit] += value * outgoing[unit]
+    return sums

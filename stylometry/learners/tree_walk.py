@@ -1,0 +1,90 @@
+"""The margins of a LightGBM model from its text. This is several times quicker than the library's own prediction,
+which takes a mispredicted branch at most nodes, and it spares `classify` the seconds that importing it takes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stylometry.runtime.jit import kernel
+
+_CATEGORICAL, _DEFAULT_LEFT, _MISSING_ZERO, _MISSING_NAN = 1, 2, 4, 8  # bits of a node's `decision_type`
+
+
+class Forest(NamedTuple):
+    """The nodes of all trees. In each, the leaves come last, and a child comes after its parent."""
+
+    feature: np.ndarray
+    threshold: np.ndarray
+    missing_right: np.ndarray
+    children: np.ndarray  # [nodes, 2]; a leaf is its own child
+    value: np.ndarray
+    roots: np.ndarray
+    width: int
+    columns: int
+
+
+def read_forest(model: str) -> Forest | None:
+    """None for the kinds of model that only the library can evaluate."""
+    head, *trees = (
+        dict(line.partition("=")[::2] for line in part.splitlines())
+        for part in model.partition("end of trees")[0].split("\nTree=")
+    )
+    if "average_output" in head or not trees:
+        return None
+    parts, roots = [], [0]
+    for tree in trees:
+        feature, threshold, kind, left, right, leaves = (
+            np.array(tree.get(key, "").split(), float)
+            for key in ("split_feature", "threshold", "decision_type", "left_child", "right_child", "leaf_value")
+        )
+        kind, inner = kind.astype(int), len(feature)
+        if tree.get("is_linear") == "1" or (kind & (_CATEGORICAL | _MISSING_ZERO)).any():
+            return None
+        nodes = np.zeros((inner + len(leaves), 6))
+        # Where training saw no NaN, LightGBM reads it as 0.
+        missing_right = np.where(kind & _MISSING_NAN, kind & _DEFAULT_LEFT == 0, threshold < 0)
+        children = np.column_stack([left, right])
+        nodes[:inner, :5] = np.column_stack(
+            [feature, threshold, missing_right, np.where(children < 0, inner - 1 - children, children)]
+        )
+        nodes[inner:, 3:5], nodes[inner:, 5] = np.arange(inner, len(nodes))[:, None], leaves
+        nodes[:, 3:5] += roots[-1]
+        parts.append(nodes)
+        roots.append(roots[-1] + len(nodes))
+    nodes, columns = np.vstack(parts), int(head["max_feature_idx"]) + 1
+    feature, children = nodes[:, 0].astype(np.uint32), nodes[:, 3:5].astype(np.uint32)
+    if feature.max() >= columns or children.max() >= len(nodes) or (np.arange(len(nodes)) > children.T).any():
+        return None
+    return Forest(
+        *(feature, _rounded_down(nodes[:, 1]), nodes[:, 2] > 0, children, nodes[:, 5].copy()),
+        *(np.array(roots, np.uint32), int(head["num_tree_per_iteration"]), columns),
+    )
+
+
+def _rounded_down(thresholds: np.ndarray) -> np.ndarray:
+    """As float32, which every float32 value passes just where it passes the threshold itself."""
+    with np.errstate(over="ignore"):
+        nearest = thresholds.astype(np.float32)
+        return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
+
+
+@kernel
+def walk(forest: Forest, columns: np.ndarray) -> np.ndarray:
+    """float64 [rows, width], from float32 [forest.columns, rows]. A node is put to all rows at once, as vectors."""
+    feature, threshold, missing_right, children, leaf_value, roots, width, _ = forest
+    margins, places = np.zeros((columns.shape[1], width)), np.empty(columns.shape[1], np.uint32)
+    for tree in range(len(roots) - 1):
+        places[:] = roots[tree]
+        for node in range(roots[tree], roots[tree + 1]):
+            here, left, right = np.uint32(node), children[node, 0], children[node, 1]
+            if left == here:
+                break
+            values, limit, missing = columns[feature[node]], threshold[node], missing_right[node]
+            for row in range(len(places)):
+                value, place = values[row], places[row]
+                child = right if (value > limit) | ((value != value) & missing) else left
+                places[row] = child if place == here else place
+        own = margins[:, tree % width]
+        for row in range(len(places)):
+            own[row] += leaf_value[places[row]]
+    return margins

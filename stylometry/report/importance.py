@@ -1,0 +1,58 @@
+"""The table of `importance` as CSV, JSON or an HTML page with charts."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from stylometry.errors import UsageError
+from stylometry.explain.wording import term_of
+from stylometry.io.escaping import printable
+from stylometry.io.paths import PathLike, plain_path
+from stylometry.io.write.atomic import atomic_write
+from stylometry.io.write.writers import format_of, write_rows
+from stylometry.report.pages import is_page_name, write_page
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_FEATURES_DRAWN = 30
+_DRAWN_FOR_A_CLASS = 15
+_DRAWN_FOR_A_FAMILY = 8
+
+
+def check_format(path: PathLike) -> None:
+    name = plain_path(path)
+    if not (is_page_name(name) or name.lower().endswith(".json") or format_of(name)):
+        raise UsageError(f"{printable(name)}: the ending picks the format; use .csv, .json or .html")
+
+
+def write_importance(table: "DataFrame", path: PathLike, title: str = "") -> None:
+    check_format(path)
+    rows: list[dict[str, Any]] = table.astype(object).where(table.notna(), None).to_dict("records")
+    if is_page_name(plain_path(path)):
+        _write_charts(rows, path, title)
+    elif format_of(path):
+        write_rows(path, rows, list(table.columns))
+    else:
+        with atomic_write(path) as file:
+            file.write(("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n").encode())
+
+
+def _write_charts(rows: list[dict[str, Any]], path: PathLike, title: str) -> None:
+    families = [row for row in rows if row["level"] == "family"]
+    features = [row for row in rows if row["level"] == "feature"]
+    by_class: dict[str, list[dict[str, Any]]] = {}
+    by_family: dict[str, list[dict[str, Any]]] = {row["family"]: [] for row in families}
+    for row in features:
+        by_family[row["family"]].append(row)
+        if row["class"] and term_of(row["feature"]):
+            by_class.setdefault(f"{row['direction']} {row['class']}", []).append(row)
+    write_page(
+        path,
+        "importance.html",
+        title=title,
+        measured=any("contribution" in row for row in families),
+        families=families,
+        features=features[:_FEATURES_DRAWN],
+        by_class={name: own[:_DRAWN_FOR_A_CLASS] for name, own in sorted(by_class.items(), reverse=True)},
+        by_family={name: own[:_DRAWN_FOR_A_FAMILY] for name, own in by_family.items() if own},
+    )

@@ -1,0 +1,1 @@
+"""Compiling kernels, the cache folder, threads and memory."""

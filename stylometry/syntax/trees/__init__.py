@@ -1,0 +1,1 @@
+"""Constituent trees: projected from a dependency parse, or read from Penn brackets."""

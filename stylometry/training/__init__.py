@@ -1,0 +1,1 @@
+"""Recipes, sampling, augmenting, folds, fitting and calibrating. Scoring never imports this package."""

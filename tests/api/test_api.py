@@ -1,0 +1,106 @@
+"""The calls that a program makes with texts in memory. tests/cli covers the calls on files, through their commands."""
+
+import inspect
+import io
+import json
+import pickle
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+import typer
+
+import stylometry
+from stylometry.api import installed
+from stylometry.errors import StylometryError, UsageError
+from stylometry.syntax.spacy.parser import Parser
+from stylometry_cli.main import app
+
+CALLS = {"classify": "classify_files", "features": "extract_files", "evaluate": "evaluate_files"}
+needs_defaults = pytest.mark.skipif("detect" not in installed.model_names(), reason="the default models are not built")
+
+
+@pytest.fixture
+def texts(make_text):
+    return [make_text(style, seed=900, purity=0.8) for style in ("human", "machine")]
+
+
+def test_results_have_the_fields_of_the_command_as_attributes(texts, small_model, tmp_path):
+    (tmp_path / "in.jsonl").write_text("".join(json.dumps({"id": n, "text": t}) + "\n" for n, t in enumerate(texts)))
+    written = io.BytesIO()
+    options = {"model": small_model, "explain": True, "spans": True}
+    stylometry.classify_files(tmp_path / "in.jsonl", written, **options)
+    human, machine = results = stylometry.classify(texts, **options)
+    assert [result.to_dict() for result in results] == list(map(json.loads, written.getvalue().splitlines()))
+    assert (human.verdict, machine.verdict, human.reason, human.probabilities) == ("human", "machine", None, None)
+    assert machine.spans[0].start == machine.spans[0]["start"] == 0
+    assert pickle.loads(pickle.dumps(results)) == results
+    assert stylometry.classify(stylometry.read(tmp_path / "in.jsonl"), **options) == results
+
+
+def test_any_column_of_texts_will_do_and_a_missing_one_is_an_error_row(texts, small_model):
+    model, given = stylometry.load(small_model), [texts[0], None, texts[1]]
+    expected = stylometry.classify(given, model=model)
+    assert [(result.id, result.verdict) for result in expected] == [(0, "human"), (1, "error"), (2, "machine")]
+    for column in (iter(given), pd.Series(given), pa.array(given)):
+        assert [r.score for r in stylometry.classify(column, model=model)] == [r.score for r in expected]
+    assert stylometry.classify([], model=model) == []
+
+
+@pytest.mark.parametrize("wrong", ["One text.", b"bytes", Path("a.txt"), {"text": "a"}, 3])
+def test_what_is_no_list_of_texts_is_refused(wrong, small_model):
+    with pytest.raises(UsageError, match="list of texts"):
+        stylometry.classify(wrong, model=small_model)
+
+
+def test_a_report_can_be_had_for_texts_in_memory(texts, small_model, tmp_path):
+    results = stylometry.classify(texts, model=small_model, report=tmp_path / "report.html")
+    assert results == stylometry.classify(texts, model=small_model)
+    assert "<svg" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_model_adds_its_fitted_families_to_a_table(texts, small_model, tmp_path):
+    (tmp_path / "a.txt").write_text(texts[0])
+    rows = []
+    stylometry.extract_files(tmp_path / "a.txt", rows.extend, model=small_model, fast=True)
+    listed = [row["name"] for row in stylometry.catalogue(model=small_model, fast=True)]
+    assert list(rows[0]) == ["id", *listed] and any(name.startswith("correlation.") for name in listed)
+
+
+def test_every_option_of_a_command_is_a_keyword_of_its_call():
+    only_for_printing = {"as_json", "as_list", "name"}
+    for name, command in typer.main.get_command(app).commands.items():
+        keywords = inspect.signature(getattr(stylometry, CALLS.get(name, name))).parameters
+        assert {parameter.name for parameter in command.params} - only_for_printing <= set(keywords)
+
+
+def test_the_reference_has_every_public_name():
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+    assert [name for name in stylometry.__all__ if f"## {name}\n" not in page] == []
+
+
+def test_download_to_a_folder_puts_the_parser_and_the_kernels_there(tmp_path, monkeypatch):
+    seen = []
+
+    def compile_there(command, env, **_):
+        seen.append(env["STYLOMETRY_CACHE"])
+        return subprocess.CompletedProcess(command, 0)
+
+    monkeypatch.setattr(installed, "download_parser", lambda folder: seen.append(str(folder)))
+    monkeypatch.setattr(subprocess, "run", compile_there)
+    assert stylometry.download(tmp_path / "new") == tmp_path / "new"
+    assert seen == [str(tmp_path / "new")] * 2
+
+
+@needs_defaults
+def test_without_the_parser_classify_turns_to_the_fast_tier_and_pan_does_not(texts, tmp_path, monkeypatch, caplog):
+    def missing(self):
+        raise StylometryError("No parser: run `stylometry download`.")
+
+    monkeypatch.setattr(Parser, "require", missing)
+    assert stylometry.classify(texts)[0].model.startswith("detect-fast") and "fast tier" in caplog.text
+    (tmp_path / "dataset.jsonl").write_text(json.dumps({"id": 1, "text": texts[0]}))
+    with pytest.raises(StylometryError, match="stylometry download"):
+        stylometry.pan(tmp_path / "dataset.jsonl", tmp_path / "out")

@@ -1,0 +1,92 @@
+import json
+
+import pandas as pd
+import pytest
+
+from stylometry import StylometryError
+from stylometry.explain.importance import importance
+from stylometry.io.read.labels import Example
+from stylometry.model.model_file import load_model
+from stylometry.report.importance import write_importance
+from stylometry.training.recipe import recipe_from
+from stylometry.training.train import train
+
+PLANTED = {"ann": "<b>zebra", "bo": "quartz"}
+
+
+@pytest.fixture(scope="module")
+def planted(make_text):
+    """Two authors who differ in one word alone: a model, and fresh texts with their labels."""
+
+    def examples(seeds):
+        named = [(name, i) for i in seeds for name in PLANTED]
+        return [Example(f"{make_text('human', name + str(i), 3)} {PLANTED[name]} " * 2, name) for name, i in named]
+
+    families = {"diversity": {}, "ngrams": {"blocks": {"word": {"orders": [1, 1]}}}}
+    settings = {"families": families, "learners": {"svm": {}, "lightgbm": {"trees": 10}}, "folds": 2}
+    fresh = examples(range(100, 120))
+    model = train(examples(range(40)), recipe_from(settings, "test")).model
+    return model, [example.text for example in fresh], [example.label for example in fresh]
+
+
+@pytest.mark.parametrize("with_data", [False, True])
+def test_the_word_that_tells_two_authors_apart_comes_first_with_its_direction(planted, with_data):
+    model, *data = planted
+    table = importance(model, *data) if with_data else importance(model)
+    families, features = table[table.level == "family"], table[table.level == "feature"].set_index("feature")
+    assert families.family.tolist() == ["ngrams", "diversity"]
+    assert (families.share.sum(), features.share.sum()) == pytest.approx((1, 1))
+    assert features.index[0] == 'ngrams.word "quartz"'
+    assert features.loc['ngrams.word "quartz"', ["class", "direction"]].tolist() == ["bo", "for"]
+    assert features.loc['ngrams.word "zebra"', ["class", "direction"]].tolist() == ["bo", "against"]
+    assert ("contribution" in table) == with_data
+
+
+def test_shuffling_a_family_costs_much_only_if_it_is_relied_on(planted):
+    table = importance(*planted)
+    ngrams, diversity = table[table.level == "family"].itertuples()
+    assert ngrams.permutation > 3 * ngrams.permutation_error > 0
+    assert abs(diversity.permutation) < ngrams.permutation / 10
+    assert ngrams.contribution > 3 * ngrams.contribution_error > 0
+    assert table.equals(importance(*planted))
+
+
+def test_with_many_classes_each_feature_names_its_class(three_class_model, make_text):
+    model = load_model(three_class_model)
+    labels = model.classes * 3
+    for table in (importance(model), importance(model, [make_text(s, 300 + i) for i, s in enumerate(labels)], labels)):
+        features = table.set_index("feature")
+        assert features.loc['ngrams.word "shall"', ["class", "direction"]].tolist() == ["clerk", "for"]
+        assert set(features["class"]) >= set(model.classes)
+
+
+def test_the_table_is_written_as_csv_json_and_a_page(planted, tmp_path, browser):
+    table = importance(*planted)
+    for ending in ("csv", "json", "html"):
+        write_importance(table, tmp_path / f"table.{ending}", "<i>model")
+    assert pd.read_csv(tmp_path / "table.csv").feature.tolist() == table.feature.tolist()
+    rows = json.loads((tmp_path / "table.json").read_text())
+    assert rows[0] == table.iloc[0].to_dict()
+    assert rows[-1]["permutation"] is None
+    browser.open(tmp_path / "table.html", width=360)
+    assert 'ngrams.word "<"' in browser.visible("th")
+    assert browser.visible("header p")[0].startswith("<i>model")
+    assert browser.run("document.querySelectorAll('.whisker').length") > 4
+    assert browser.run("document.documentElement.scrollWidth") <= 360
+    assert browser.complaints() == []
+    with pytest.raises(StylometryError, match="use .csv, .json or .html"):
+        write_importance(table, tmp_path / "table.txt")
+
+
+@pytest.mark.parametrize(
+    ("texts", "labels", "says"),
+    [
+        (["a b"], None, "both texts and their labels"),
+        (["a b"], ["ann", "bo"], "1 texts and 2 labels"),
+        (["a b", "c d"], ["ann", "cy"], "cy is not a class"),
+        (["a b", " "], ["ann", "bo"], "at least two texts"),
+    ],
+)
+def test_data_that_cannot_be_measured_are_refused(planted, texts, labels, says):
+    with pytest.raises(StylometryError, match=says):
+        importance(planted[0], texts, labels)
