@@ -21,6 +21,7 @@ from stylometry.judge.judge import Judge, Options
 from stylometry.model.card import own_card
 from stylometry.model.model import Model
 from stylometry.model.model_file import load_model
+from stylometry.syntax.spacy.parse_cache import CachedParser
 from stylometry.text.tokens import in_chunks
 from stylometry.training.attacks import ATTACKS, attack
 from stylometry.training.recipe import MODELS_FOLDER, TASKS
@@ -37,7 +38,7 @@ class Bench:
 
     def judge(self, model: Model, texts: Sequence[str], **options: Any) -> list[dict[str, Any]]:
         if model.parser:
-            model.parser.cache = True
+            vars(model)["parser"] = CachedParser(model.parser)  # the model is frozen
             model.parser.prefetch((model.prepare(chunk).tokens for chunk in in_chunks(texts)), self.jobs)
         return Judge(model, Options(**options))(texts)
 

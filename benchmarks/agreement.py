@@ -24,7 +24,7 @@ from spacy.tokens import Doc
 
 import stylometry
 from stylometry.features.families.shape.spelling import LONGEST_WORD
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.spacy.parser import SpacyParser
 from stylometry.text.tokenize import tokenize
 from stylometry.text.tokens import URL
 
@@ -146,7 +146,7 @@ def beside_lexicalrichness(texts: Sequence[str], ours: pd.DataFrame) -> Iterator
 
 
 def beside_textdescriptives(texts: Sequence[str], ours: pd.DataFrame) -> Iterator[Comparison]:
-    nlp = spacy.load(Parser().folder, exclude=["ner", "lemmatizer"])
+    nlp = spacy.load(SpacyParser().folder, exclude=["ner", "lemmatizer"])
     for component in ("descriptive_stats", "readability", "dependency_distance", "pos_proportions"):
         nlp.add_pipe(f"textdescriptives/{component}")
 

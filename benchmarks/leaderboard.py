@@ -11,6 +11,7 @@ Everything runs on one core.
 import os
 
 from stylometry.runtime.threads import THREAD_VARIABLES
+from stylometry.syntax.spacy.parse_cache import CachedParser
 
 os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # before any numerical library loads
 
@@ -75,7 +76,7 @@ def measure_row(recipe: Recipe, training: Sequence[Example], texts: Sequence[str
     speed = words_per_second(model_from_bytes(data, recipe.name), texts)
     cached = model_from_bytes(model_to_bytes(model), recipe.name)
     if cached.parser:
-        cached.parser.cache = True
+        vars(cached)["parser"] = CachedParser(cached.parser)  # the model is frozen
     results = Judge(cached)(texts)
     return {
         "scores": [pan_score(result) for result in results],

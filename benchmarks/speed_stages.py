@@ -14,7 +14,7 @@ from stylometry.judge.judge import Judge
 from stylometry.learners.base import Learner
 from stylometry.model.model import Model
 from stylometry.model.stack import Member
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.spacy.parser import SpacyParser
 
 _DONE = object()
 
@@ -61,7 +61,7 @@ def timing_stages() -> Iterator[dict[str, float]]:
 
     places: list[tuple[Any, str, Any]] = [
         (Model, "prepare", "tokenising"),
-        (Parser, "__call__", "parsing"),
+        (SpacyParser, "__call__", "parsing"),
         (FeatureSet, "dense_of", lambda _, name, batch: f"family {name}"),
         (Block, "transform", lambda block, batch: f"family {block.family.name}, terms of {block.view}"),
         (Member, "matrix", "learners' inputs"),

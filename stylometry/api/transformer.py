@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from stylometry.errors import UsageError
 from stylometry.features.core.base import Batch
 from stylometry.features.core.featureset import FeatureSet
-from stylometry.features.core.inputs import Batcher, as_items, parser_for
+from stylometry.features.core.inputs import Batcher, as_items
 from stylometry.features.core.selection import (
     Families,
     annotations_read,
@@ -25,6 +25,7 @@ from stylometry.features.core.selection import (
     reads_lemmas,
     settings_of,
 )
+from stylometry.syntax.parser import make_parser
 
 _FOLDS = 5
 
@@ -94,9 +95,9 @@ class StyleFeatures(TransformerMixin, BaseEstimator):
         if self.families is not None:
             settings = deepcopy(settings_of(self.families))
         else:
-            settings = default_settings(None if self.nlp is None else parser_for(self.nlp).annotations)
+            settings = default_settings(None if self.nlp is None else make_parser(self.nlp).annotations)
         unlearned = features = feature_set(settings)
-        batcher = Batcher(parser_for(self.nlp, lemmas=reads_lemmas(features)), annotations_read(features))
+        batcher = Batcher(make_parser(self.nlp, lemmas=reads_lemmas(features)), annotations_read(features))
         taught = next((name for name, family in features.families.items() if family.needs_labels), None)
         targets = _encoded(y, len(items), taught) if taught else None
         batches = []

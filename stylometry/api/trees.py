@@ -1,22 +1,36 @@
-"""The public way to see the projected trees."""
+"""The public function that shows a text's constituent trees."""
 
 from stylometry.errors import UsageError
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.parser import make_parser
 from stylometry.syntax.trees.nodes import bracket_string
 from stylometry.syntax.trees.projection import trees_of
 from stylometry.text.tokenize import tokenize
 
 
 def constituent_trees(text: str) -> list[str]:
-    """The constituent tree of each sentence of `text`, in Penn brackets.
+    """Return the constituent tree of each sentence of a text, in Penn Treebank brackets.
 
-    The leaves are the parser's tokens of the normalised text, with brackets written as -LRB-, -RRB- and so on.
+    The trees are projected from the default parser's dependency parse, by the newest version of the tree rules.
 
-    >>> constituent_trees("The cat sleeps.")
+    Parameters
+    ----------
+    text : str
+        One English text of any length.
+
+    Returns
+    -------
+    list of str
+        One tree for each sentence, each on one line. A blank text gives an empty list. The leaves are the parser's
+        tokens of the normalised text. Brackets in the text are written as -LRB-, -RRB- and so on.
+
+    Examples
+    --------
+    >>> import stylometry
+    >>> stylometry.constituent_trees("The cat sleeps.")
     ['(ROOT (S (NP (DT The) (NN cat)) (VP (VBZ sleeps)) (. .)))']
     """
     if not isinstance(text, str):
         raise UsageError(f"constituent_trees takes one string, not a {type(text).__name__}: call it for each text.")
-    syntax = Parser()(tokenize([text]))
+    syntax = make_parser()(tokenize([text]))
     trees = trees_of(syntax)
     return [bracket_string(trees, sentence, syntax.word) for sentence in range(len(trees.tree_starts) - 1)]

@@ -38,7 +38,7 @@ def choose_model(
                 raise
             log.warning("%s Going on with the fast tier, which needs no parser.", error)
             return load_model(default_name(task, True))
-        if chosen.parser.version != chosen.parser_version:
+        if not chosen.parser.matches(chosen.parser_version):
             log.warning(
                 "The model was trained with the parser %s and runs with %s, so its error rates may not hold.",
                 chosen.parser_version,

@@ -14,7 +14,7 @@ from stylometry.model.language import Language
 from stylometry.model.segmenter import Segmenter
 from stylometry.model.stack import Inputs, Stack
 from stylometry.model.thresholds import Thresholds
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.parser import Parser, make_parser
 from stylometry.text.tokenize import Prepared, prepare
 from stylometry.training.fitting import measure
 from stylometry.training.recipe import Recipe
@@ -80,7 +80,7 @@ class Model:
 
     @cached_property
     def parser(self) -> Parser | None:
-        return parser_of(self.recipe) if self.needs_parser else None
+        return parser_of(self.recipe, trained_with=self.parser_version) if self.needs_parser else None
 
     def prepare(self, texts: Sequence[str], *, whole_text: bool = False) -> Prepared:
         return prepare(texts, [step for step in self.recipe.cleanup if not (whole_text and step == "apparatus")])
@@ -96,6 +96,5 @@ class Model:
         return Scores(whole, parts, owner, shares, inputs, each, _of_texts(self.stack.combine(each), owner, shares))
 
 
-def parser_of(recipe: Recipe, *, cache: bool = False) -> Parser:
-    named = {"name": recipe.parser} if recipe.parser else {}
-    return Parser(**named, lemmas=recipe.lemmas, cache=cache)  # type: ignore[arg-type]
+def parser_of(recipe: Recipe, *, cache: bool = False, trained_with: str = "") -> Parser:
+    return make_parser(recipe.parser, lemmas=recipe.lemmas, cache=cache, trained_with=trained_with)

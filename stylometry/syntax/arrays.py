@@ -12,7 +12,7 @@ from stylometry.text.tokens import decode
 
 _Derived = TypeVar("_Derived")
 
-# What a parse can hold -> how to get it.
+# The annotations that a parse can have, each with the advice for a user whose parse lacks it.
 ANNOTATIONS = {
     "tags": "use a spaCy pipeline with a tagger",
     "parse": "use a spaCy pipeline with a dependency parser",
@@ -23,7 +23,7 @@ ANNOTATIONS = {
 
 
 class Labels(NamedTuple):
-    """A string for each token."""
+    """One string for each token, stored as an index into a list of strings."""
 
     ids: np.ndarray  # int32 [tokens], into `names`
     names: Sequence[str]
@@ -31,9 +31,10 @@ class Labels(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Syntax:
-    """Many parsed texts, back to back. These are spaCy's tokens ("do", "n't") and sentences, without white space.
+    """The parses of a batch of texts, one after another.
 
-    Every head lies in its token's sentence, and following heads always ends at a root.
+    The tokens ("do", "n't") and sentences are the parser's, and white space is not a token. Every head is in the same
+    sentence as its dependent, and following the heads always leads to a root.
     """
 
     tags: np.ndarray  # uint8 [tokens], into `labels.TAGS`
@@ -54,7 +55,7 @@ class Syntax:
     annotations: frozenset[str]  # those keys of `ANNOTATIONS` that every text has
     lemmas: Labels | None = None
     morphology: Labels | None = None
-    trees: Trees | None = None  # only where they came from outside; `projection.trees_of` gives them either way
+    trees: Trees | None = None  # only trees from outside; use `projection.trees_of`, which also projects them
     _derived: dict[Any, Any] = field(default_factory=dict, repr=False, init=False)
 
     @property
@@ -63,19 +64,21 @@ class Syntax:
         return len(self.token_starts) - 1
 
     def word(self, token: int, *, lower: bool = False) -> str:
+        """Return a token's text."""
         return decode((self.lower if lower else self.chars)[self.begin[token] : self.end[token]])
 
     def span(self, first: int, stop: int) -> tuple[int, int]:
-        """Where tokens `first` up to `stop` lie in the text as the user gave it."""
+        """Return the offsets of tokens `first` up to `stop` in the text as the user gave it."""
         return int(self.source_begin[first]), int(self.source_end[stop - 1])
 
-    def require(self, annotation: str, reader: str) -> None:
+    def require(self, annotation: str, needed_by: str) -> None:
+        """Raise `StylometryError` if the texts lack this annotation. `needed_by` begins the message."""
         if annotation not in self.annotations:
-            remedy = ANNOTATIONS[annotation]
-            raise StylometryError(f"{reader} needs the annotation {annotation!r}, which these texts lack: {remedy}.")
+            fix = ANNOTATIONS[annotation]
+            raise StylometryError(f"{needed_by} needs the annotation {annotation!r}, which these texts lack: {fix}.")
 
     def once(self, derive: Callable[["Syntax"], _Derived]) -> _Derived:
-        """`derive(self)`, worked out only once however many families and views ask."""
+        """Return `derive(self)`. It is computed once, and shared by all families and views."""
         if derive not in self._derived:
             self._derived[derive] = derive(self)
         return self._derived[derive]

@@ -1,6 +1,7 @@
 """The fixed sets of tags and relations, what each means, and the table from fine to coarse tags.
 
-Cached parses hold positions in `TAGS`, `COARSE` and `RELATIONS`: add at the end, and never reorder.
+A label's id is its position in `TAGS`, `COARSE` or `RELATIONS`, and id 0 stands for an unknown label. Released
+families have one column for each label, so these tables must not change.
 """
 
 from collections.abc import Iterable, Mapping
@@ -131,7 +132,7 @@ RELATIONS: Mapping[str, str] = {
 
 TAG_NAMES, COARSE_NAMES, RELATION_NAMES = tuple(TAGS), tuple(COARSE), tuple(RELATIONS)
 TAG = {name: number for number, name in enumerate(TAGS)}
-CLASS = {name: number for number, name in enumerate(COARSE)}
+COARSE_TAG = {name: number for number, name in enumerate(COARSE)}
 RELATION = {name: number for number, name in enumerate(RELATIONS)}
 
 # Pipelines trained on Universal Dependencies have other names for some of the same relations.
@@ -152,24 +153,28 @@ RELATION_SYNONYMS = {
 
 
 def tag_set(names: str) -> np.ndarray:
-    """bool [tags]: true for the tags in `names`, which spaces separate."""
-    return _members(TAG, names.split())
+    """Return a mask over all tags that is true for the space-separated `names`."""
+    return _mask(TAG, names.split())
 
 
 def relation_set(names: str) -> np.ndarray:
-    """bool [relations]: true for the relations in `names`, which spaces separate."""
-    return _members(RELATION, names.split())
+    """Return a mask over all relations that is true for the space-separated `names`."""
+    return _mask(RELATION, names.split())
 
 
-def _members(numbers: Mapping[str, int], names: Iterable[str]) -> np.ndarray:
-    members = np.zeros(len(numbers), np.bool_)
-    members[[numbers[name] for name in names]] = True
-    return members
+def _mask(ids: Mapping[str, int], names: Iterable[str]) -> np.ndarray:
+    mask = np.zeros(len(ids), np.bool_)
+    mask[[ids[name] for name in names]] = True
+    return mask
 
 
 def coarse_table() -> np.ndarray:
-    """uint8 [tags, relations]: the coarse tag, as far as the fine tag and the relation settle it."""
-    table = np.repeat(np.array([[CLASS[coarse]] for coarse, _ in TAGS.values()], np.uint8), len(RELATIONS), axis=1)
+    """Return the coarse tag for each fine tag and relation, as uint8 [tags, relations].
+
+    This table is part of version 1 of the tree rules, and `pos` and `dependency` read it too, so it must not change.
+    Later rules that need other coarse tags must derive their own from `Syntax.tags` and `Syntax.relations`.
+    """
+    table = np.repeat(np.array([[COARSE_TAG[coarse]] for coarse, _ in TAGS.values()], np.uint8), len(RELATIONS), axis=1)
     for tags, relations, coarse in (
         ("VB VBD VBG VBN VBP VBZ", "aux auxpass", "AUX"),
         ("IN", "mark", "SCONJ"),
@@ -177,5 +182,5 @@ def coarse_table() -> np.ndarray:
         ("DT", "nsubj nsubjpass dobj pobj attr dative appos conj ROOT", "PRON"),
         ("WDT WP", "det", "DET"),
     ):
-        table[np.ix_(tag_set(tags), relation_set(relations))] = CLASS[coarse]
+        table[np.ix_(tag_set(tags), relation_set(relations))] = COARSE_TAG[coarse]
     return table

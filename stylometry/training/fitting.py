@@ -16,7 +16,7 @@ from stylometry.learners.base import Learner
 from stylometry.model.stack import Inputs, Member, Stack, probabilities
 from stylometry.runtime.memory import trim_heap
 from stylometry.runtime.progress import OnProgress, Progress
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.parser import Parser
 from stylometry.text.tokenize import tokenize
 from stylometry.text.tokens import in_chunks
 from stylometry.training.folds import Folds, assign_folds, class_balanced, weigh_folds

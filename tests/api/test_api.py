@@ -15,7 +15,7 @@ import typer
 import stylometry
 from stylometry.api import installed
 from stylometry.errors import StylometryError, UsageError
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.spacy.parser import SpacyParser
 from stylometry_cli.main import app
 
 CALLS = {"classify": "classify_files", "features": "extract_files", "evaluate": "evaluate_files"}
@@ -99,7 +99,7 @@ def test_without_the_parser_classify_turns_to_the_fast_tier_and_pan_does_not(tex
     def missing(self):
         raise StylometryError("No parser: run `stylometry download`.")
 
-    monkeypatch.setattr(Parser, "require", missing)
+    monkeypatch.setattr(SpacyParser, "require", missing)
     assert stylometry.classify(texts)[0].model.startswith("detect-fast") and "fast tier" in caplog.text
     (tmp_path / "dataset.jsonl").write_text(json.dumps({"id": 1, "text": texts[0]}))
     with pytest.raises(StylometryError, match="stylometry download"):

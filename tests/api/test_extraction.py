@@ -18,7 +18,7 @@ from stylometry import StylometryError, extract
 from stylometry.api import extraction
 from stylometry.features.core import inputs
 from stylometry.features.core.table import FeatureTable
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.spacy.parser import SpacyParser
 
 TEXTS = ["The ferry left early. We didn't mind.", "", "Rain fell on the harbour, and the boats stayed in."]
 TREE = "(ROOT (S (NP (DT The) (NN ferry)) (VP (VBD left)) (. .)))"
@@ -26,12 +26,12 @@ TREE = "(ROOT (S (NP (DT The) (NN ferry)) (VP (VBD left)) (. .)))"
 
 @pytest.fixture(scope="module")
 def nlp():
-    return spacy.load(Parser().folder, exclude=["ner", "lemmatizer"])
+    return spacy.load(SpacyParser().folder, exclude=["ner", "lemmatizer"])
 
 
 @pytest.fixture
 def no_parsing(monkeypatch):
-    monkeypatch.setattr(Parser, "__call__", lambda *_: pytest.fail("a text was parsed"))
+    monkeypatch.setattr(SpacyParser, "__call__", lambda *_: pytest.fail("a text was parsed"))
 
 
 def families_in(frame):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from stylometry.errors import StylometryError
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.spacy.parser import SpacyParser
 
 
 @pytest.fixture
@@ -122,7 +122,7 @@ def test_a_long_run_with_the_parser_says_how_much_sooner_the_fast_tier_would_end
     def stop(*_):
         raise StylometryError("far enough")
 
-    monkeypatch.setattr(Parser, "require", lambda self: None)
+    monkeypatch.setattr(SpacyParser, "require", lambda self: None)
     monkeypatch.setattr("stylometry.api.extracting.run", stop)
     (tmp_path / "large.txt").write_text("word " * 4_000_000)
     (tmp_path / "small.txt").write_text("word " * 4_000)

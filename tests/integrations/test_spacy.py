@@ -7,7 +7,7 @@ import spacy
 from spacy.tokens import DocBin
 
 from stylometry import StylometryError, extract
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.spacy.parser import SpacyParser
 
 TEXTS = ["The ferry left early. We didn't mind.", "", "Rain", "Rain fell on the harbour, and the boats stayed in."]
 WORD_FAMILIES = ["shape", "function_words", "diversity", "entropy", "layout"]
@@ -15,7 +15,7 @@ WORD_FAMILIES = ["shape", "function_words", "diversity", "entropy", "layout"]
 
 @pytest.fixture(scope="module")
 def parsing():
-    nlp = spacy.load(Parser().folder, exclude=["ner", "lemmatizer"])
+    nlp = spacy.load(SpacyParser().folder, exclude=["ner", "lemmatizer"])
     nlp.add_pipe("stylometry")
     return nlp
 
@@ -40,7 +40,7 @@ def test_a_blank_pipeline_gets_the_word_families():
 
 def test_a_full_pipeline_gets_every_family_without_a_second_parse(parsing, monkeypatch):
     expected = extract(TEXTS)
-    monkeypatch.setattr(Parser, "__call__", lambda *_: pytest.fail("a text was parsed again"))
+    monkeypatch.setattr(SpacyParser, "__call__", lambda *_: pytest.fail("a text was parsed again"))
     assert_styles(parsing.pipe(TEXTS), expected)
 
 

@@ -119,7 +119,7 @@ def test_without_a_parser_only_a_default_model_gives_way(monkeypatch, caplog):
     def missing(self):
         raise StylometryError("No parser.")
 
-    monkeypatch.setattr("stylometry.syntax.spacy.parser.Parser.require", missing)
+    monkeypatch.setattr("stylometry.syntax.spacy.parser.SpacyParser.require", missing)
     assert choose_model().name == "detect-fast"
     assert "fast tier" in caplog.text
     for call in ({"model": "detect"}, {"fall_back": False}):

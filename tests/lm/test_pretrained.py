@@ -11,8 +11,9 @@ from scipy.special import expit
 
 import stylometry
 from stylometry.errors import StylometryError
+from stylometry.features.core.pretrained import read_cached
 from stylometry.features.families import lm
-from stylometry.features.families.embedding import DEFAULT_ENCODER
+from stylometry.features.families.embedding import DEFAULT_ENCODER, Embedding
 from stylometry_cli.main import run
 
 torch = pytest.importorskip("torch", reason="needs the lm extra")
@@ -54,13 +55,13 @@ def test_lm_agrees_with_plain_transformers():
         for order, part in enumerate(["", "diff_", "diff2_"]):
             expected |= {f"lm.{name}_{part}{key}": of(np.diff(values, order)) for key, of in moments.items()}
         expected |= {f"lm.{name}_{of.__name__}": of(values) for of in (np.min, np.median, np.max)}
-    found = row_of(TEXT, "lm")
-    assert found.to_dict() == pytest.approx(expected, rel=2e-3, abs=2e-3)
-    assert found["lm.surprisal_mean"] == pytest.approx(loss, abs=1e-4)
+    actual = row_of(TEXT, "lm")
+    assert actual.to_dict() == pytest.approx(expected, rel=2e-3, abs=2e-3)
+    assert actual["lm.surprisal_mean"] == pytest.approx(loss, abs=1e-4)
 
 
 def test_a_long_text_goes_through_in_windows_that_score_each_token_once():
-    ids, surprisals = ids_of(TEXT), lm.Lm([SMALL], window=16).of_tokens(TEXT)[0]
+    ids, surprisals = ids_of(TEXT), lm.Lm([SMALL], window=16).measure_tokens(TEXT)[0]
     assert 16 < len(ids) <= 28 and len(surprisals) == len(ids) - 1
     assert surprisals[:15].mean() == pytest.approx(plain_pass(SMALL, ids[:16])[0], abs=1e-4)
     later = torch.nn.functional.cross_entropy(plain_pass(SMALL, ids[12:])[1], ids[13:], reduction="none")
@@ -86,8 +87,8 @@ def test_embedding_agrees_with_plain_transformers_whole_and_in_windows():
         with torch.no_grad():
             states = [encoder(torch.tensor([[opening, *part, closing]])).last_hidden_state[0] for part in parts]
         mean = torch.cat(states).mean(0)
-        found = row_of(TEXT, "embedding", window=window).to_numpy()
-        assert found == pytest.approx((mean / mean.norm()).numpy(), abs=1e-5)
+        actual = row_of(TEXT, "embedding", window=window).to_numpy()
+        assert actual == pytest.approx((mean / mean.norm()).numpy(), abs=1e-5)
 
 
 def test_values_do_not_depend_on_neighbours_and_are_nan_where_undefined():
@@ -98,11 +99,20 @@ def test_values_do_not_depend_on_neighbours_and_are_nan_where_undefined():
 
 
 def test_the_cache_of_a_pair_also_serves_each_of_the_two(tmp_path, monkeypatch):
-    monkeypatch.setattr("stylometry.features.core.pretrained.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("stylometry.runtime.disk_cache.cache_folder", lambda: tmp_path)
     alone, pair = row_of(TEXT, "lm", models=[LARGER]), row_of(TEXT, "lm", cache=True)
     monkeypatch.setattr(lm, "token_measures", None)
     assert row_of(TEXT, "lm", cache=True).equals(pair)
     assert row_of(TEXT, "lm", models=[LARGER], cache=True).equals(alone)
+
+
+def test_cached_embeddings_are_reused_until_the_model_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr("stylometry.runtime.disk_cache.cache_folder", lambda: tmp_path)
+    first, family = row_of(TEXT, "embedding", cache=True), Embedding()
+    assert read_cached(family, [DEFAULT_ENCODER], family.window, TEXT).tolist() == first.tolist()
+    assert read_cached(family, [DEFAULT_ENCODER], 16, TEXT) is None
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: "snapshots/newer/config.json")
+    assert read_cached(family, [DEFAULT_ENCODER], family.window, TEXT) is None
 
 
 def test_what_cannot_be_used_is_named_in_one_line(tmp_path):

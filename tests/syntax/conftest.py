@@ -1,12 +1,12 @@
 import pytest
 
 from stylometry.errors import StylometryError
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.parser import make_parser
 
 
 @pytest.fixture(scope="session")
 def parser():
-    parser = Parser()
+    parser = make_parser()
     try:
         parser.require()
     except StylometryError as error:
@@ -25,3 +25,18 @@ def make_doc():
         return Doc(Vocab(), words=words, tags=tags, deps=relations, heads=[int(head) for head in heads])
 
     return make
+
+
+@pytest.fixture
+def save_pipeline():
+    """Save a tiny pipeline with spaCy's default metadata. It gives every word the same tag."""
+    import spacy
+
+    def save(folder, tag):
+        nlp = spacy.blank("en")
+        nlp.add_pipe("tagger").add_label(tag)
+        nlp.initialize()
+        nlp.to_disk(folder)
+        return folder
+
+    return save

@@ -3,11 +3,8 @@ import pytest
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from stylometry.syntax import parses as column
 from stylometry.syntax.assemble import _depths, annotations_of, syntax_from_docs
 from stylometry.syntax.labels import COARSE_NAMES, RELATION_NAMES
-from stylometry.syntax.parses import Parse
-from stylometry.syntax.spacy.parse_cache import pack, unpack
 from stylometry.text.hashing import hash_strings
 
 
@@ -22,7 +19,7 @@ def test_docs_lose_their_white_space_and_keep_their_offsets(parser):
     assert np.array_equal(syntax.hashes, hash_strings(["it", "was", "late", ".", "we", "'re", "here", "."]))
 
 
-def test_a_word_that_hangs_on_white_space_moves_up():
+def test_a_word_whose_head_is_white_space_gets_the_next_head():
     import spacy
 
     doc = Doc(spacy.blank("en").vocab, words=["go", "\n", "now"], heads=[0, 0, 1], deps=["ROOT", "dep", "advmod"])
@@ -61,11 +58,3 @@ def test_depths_match_the_naive_count_even_with_cycles(seed):
         return 0 if heads[token] == token else 1 + naive(heads[token])
 
     assert depths.tolist() == [naive(token) for token in range(40)]
-
-
-@pytest.mark.parametrize("rows", [0, 1, 50])
-def test_a_packed_parse_comes_back_the_same(rows):
-    table = np.random.default_rng(rows).integers(-100_000, 100_000, (rows, column.WIDTH)).astype(np.int32)
-    back = unpack(pack(Parse(table, ("é\n", ""))))
-    assert np.array_equal(back.table, table)
-    assert back.names == ("é\n", "")

@@ -14,7 +14,7 @@ from stylometry.features.core.base import Batch
 from stylometry.io.read.records import Record
 from stylometry.syntax.arrays import Syntax
 from stylometry.syntax.assemble import annotations_of, syntax_from_docs
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.parser import Parser
 from stylometry.syntax.trees import external_trees
 from stylometry.text.tokenize import tokenize
 
@@ -63,13 +63,6 @@ def _checked(item: Any, number: int) -> Any:
 def _is_spacy(item: object, kind: str) -> bool:
     tokens = sys.modules.get("spacy.tokens")  # whoever has a Doc has imported spaCy
     return tokens is not None and isinstance(item, getattr(tokens, kind))
-
-
-def parser_for(nlp: Any, *, lemmas: bool = False) -> Parser:
-    """Our default parser, or the user's pipeline, given loaded or by name."""
-    if isinstance(nlp, str | PathLike):
-        return Parser(str(nlp), lemmas=lemmas)
-    return Parser(nlp=nlp, lemmas=lemmas)
 
 
 @dataclass(frozen=True)

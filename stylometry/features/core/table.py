@@ -9,11 +9,12 @@ import numpy as np
 from stylometry.errors import StylometryError, UsageError
 from stylometry.features.core.base import Batch, Column
 from stylometry.features.core.featureset import FeatureSet
-from stylometry.features.core.inputs import Batcher, parser_for
+from stylometry.features.core.inputs import Batcher
 from stylometry.features.core.registry import family_class
 from stylometry.features.core.selection import Families, annotations_read, default_settings, feature_set, settings_of
 from stylometry.features.core.windows import cut
 from stylometry.syntax.assemble import syntax_from_docs
+from stylometry.syntax.parser import make_parser
 from stylometry.syntax.trees import external_trees
 from stylometry.text.tokenize import tokenize
 from stylometry.text.tokens import URL
@@ -41,7 +42,7 @@ class FeatureTable:
     ) -> None:
         if window is not None and (isinstance(window, bool) or not isinstance(window, int | np.integer) or window < 1):
             raise UsageError(f"A window must be a whole number of words, 1 or more, not {window!r}.")
-        self.window, self._cleanup, self._parser = window, tuple(cleanup), parser_for(nlp)
+        self.window, self._cleanup, self._parser = window, tuple(cleanup), make_parser(nlp)
         self._fitted = fitted or FeatureSet({})
         offered = [name for name, family in self._fitted.families.items() if family.needs_fit and family.columns]
         if families is None:

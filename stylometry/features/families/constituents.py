@@ -8,12 +8,12 @@ from stylometry.features.core.base import Batch, Column, Stream
 from stylometry.features.core.counting import in_order, moments, per_100_words, ratio, share_true
 from stylometry.features.core.syntactic import (
     SyntacticFamily,
-    amount,
+    amount_column,
     counts_of,
     is_word,
     item_stream,
     repeated_share,
-    share,
+    share_column,
     whole_number,
 )
 from stylometry.runtime.jit import kernel
@@ -24,27 +24,29 @@ from stylometry.syntax.trees.projection import trees_of
 from stylometry.text.arrays import count_true, starts_among
 from stylometry.text.hashing import hash_strings, mix, starts_of
 
-_LONGEST_PATH = 20
+_LONGEST_PATH = 20  # the limit of the setting `longest`; each node has up to this many paths in memory
 # Projected trees have no FRAG, and every sentence has one ROOT.
-_COUNTED = [label for label in PHRASES if label not in ("ROOT", "FRAG")]
-_MEASURED = ("S", "SBAR", "NP", "VP", "PP")
+_COUNTED_LABELS = [label for label in PHRASES if label not in ("ROOT", "FRAG")]
+_LENGTH_LABELS = ("S", "SBAR", "NP", "VP", "PP")
 _OPENERS = ("S", "SBAR", "NP", "VP", "PP", "ADVP")
-_JOINED = ("S", "NP", "VP", "ADJP")
+_COORDINATED_LABELS = ("S", "NP", "VP", "ADJP")
 
 _COLUMNS = (
-    *(per_100_words(label.lower(), PHRASES[label]) for label in _COUNTED),
+    *(per_100_words(label.lower(), PHRASES[label]) for label in _COUNTED_LABELS),
     *(
         column
-        for label in _MEASURED
+        for label in _LENGTH_LABELS
         for column in (
-            amount(f"{label.lower()}_length", f"length of {PHRASES[label]}", f"mean words in each {label}", "words"),
-            amount(
+            amount_column(
+                f"{label.lower()}_length", f"length of {PHRASES[label]}", f"mean words in each {label}", "words"
+            ),
+            amount_column(
                 f"{label.lower()}_spread", f"spread of the length of {PHRASES[label]}", "standard deviation", "words"
             ),
         )
     ),
     *(
-        share(
+        share_column(
             f"opens_{label.lower()}",
             f"share of sentences that open with {PHRASES[label]}",
             f"the first phrase in the sentence's outermost phrase is {label}",
@@ -53,17 +55,25 @@ _COLUMNS = (
         for label in _OPENERS
     ),
     *(
-        share(f"{label.lower()}_joined", f"share of {PHRASES[label]} with 'and', 'or' or 'but'", f"{label} above a CC")
-        for label in _JOINED
+        share_column(
+            f"{label.lower()}_joined", f"share of {PHRASES[label]} with 'and', 'or' or 'but'", f"{label} above a CC"
+        )
+        for label in _COORDINATED_LABELS
     ),
-    amount("depth_mean", "nesting of phrases", "mean number of phrases that hold a word", "levels"),
-    amount("depth_spread", "spread of the nesting of phrases", "standard deviation of that number", "levels"),
-    amount("height_mean", "deepest nesting within a sentence", "mean over sentences", "levels"),
-    amount("height_spread", "spread of the sentences' deepest nesting", "standard deviation over sentences", "levels"),
-    amount("yngve", "load on the reader's memory", "Yngve depth: mean branches still to come above a word", "branches"),
-    amount("branching", "number of parts in a phrase", "mean children of a phrase, punctuation included", "parts"),
-    share("unary", "share of phrases with a single part", "phrases with one child / phrases"),
-    amount("clauses", "number of clauses", "(S + SQ + SINV) / sentences", "per sentence"),
+    amount_column("depth_mean", "nesting of phrases", "mean number of phrases that hold a word", "levels"),
+    amount_column("depth_spread", "spread of the nesting of phrases", "standard deviation of that number", "levels"),
+    amount_column("height_mean", "deepest nesting within a sentence", "mean over sentences", "levels"),
+    amount_column(
+        "height_spread", "spread of the sentences' deepest nesting", "standard deviation over sentences", "levels"
+    ),
+    amount_column(
+        "yngve", "load on the reader's memory", "Yngve depth: mean branches still to come above a word", "branches"
+    ),
+    amount_column(
+        "branching", "number of parts in a phrase", "mean children of a phrase, punctuation included", "parts"
+    ),
+    share_column("unary", "share of phrases with a single part", "phrases with one child / phrases"),
+    amount_column("clauses", "number of clauses", "(S + SQ + SINV) / sentences", "per sentence"),
     Column(
         "frame_repeats",
         "share of sentences built like the one before",
@@ -74,11 +84,12 @@ _COLUMNS = (
 
 
 class Constituents(SyntacticFamily):
-    """`longest` is the number of labels in the longest path of the view "paths"."""
+    """Measures phrases and their nesting. `longest` is the largest number of labels in a path."""
 
     name = "constituents"
     summary = "Constituent trees, projected from the parse or given from outside. Words leave out punctuation."
     annotations = frozenset({"trees"})
+    parts = {"tree_rules": 1}
     views = {"paths": "nesting of phrases", "productions": "phrase structure"}
     default_blocks = {"paths": {"orders": [1, 1], "terms": 60_000}, "productions": {"orders": [1, 1], "terms": 15_000}}
 
@@ -91,7 +102,7 @@ class Constituents(SyntacticFamily):
 
     def dense(self, batch: Batch) -> np.ndarray:
         syntax = self._syntax(batch)
-        trees = trees_of(syntax)
+        trees = self._trees(syntax)
         labels, parents = trees.labels, trees.parents
         starts, words = trees.tree_starts[syntax.text_sentences], is_word(syntax)
 
@@ -102,8 +113,8 @@ class Constituents(SyntacticFamily):
         phrases = (children > 0) & (parents >= 0)
         words_before, word_starts = starts_of(words), starts_among(words, syntax.token_starts)
         lengths = words_before[trees.stop] - words_before[trees.first]
-        joined = np.zeros(len(labels), np.bool_)
-        joined[parents[labels == TAG["CC"]]] = True
+        coordinated = np.zeros(len(labels), np.bool_)
+        coordinated[parents[labels == TAG["CC"]]] = True
         counts = counts_of(labels, starts, len(trees.names))
         sentences = np.diff(syntax.text_sentences)
         nesting = (trees.depths[trees.leaves] - 1) * words
@@ -123,25 +134,28 @@ class Constituents(SyntacticFamily):
             "clauses": ratio(counts[:, [PHRASE["S"], PHRASE["SQ"], PHRASE["SINV"]]].sum(axis=1), sentences),
             "frame_repeats": repeated_share(_productions(_symbols(trees), parents)[outermost], syntax.text_sentences),
         }
-        for label in _COUNTED:
+        for label in _COUNTED_LABELS:
             measures[label.lower()] = 100 * ratio(counts[:, PHRASE[label]], np.diff(word_starts))
-        for label in _MEASURED:
+        for label in _LENGTH_LABELS:
             length = moments(*among(lengths, labels == PHRASE[label]))
             measures[f"{label.lower()}_length"], measures[f"{label.lower()}_spread"] = length.mean, length.spread
         for label in _OPENERS:
             opens = count_true(labels[opening] == PHRASE[label], np.searchsorted(opening, starts))
             measures[f"opens_{label.lower()}"] = ratio(opens, sentences)
-        for label in _JOINED:
-            measures[f"{label.lower()}_joined"] = share_true(*among(joined, labels == PHRASE[label]))
+        for label in _COORDINATED_LABELS:
+            measures[f"{label.lower()}_joined"] = share_true(*among(coordinated, labels == PHRASE[label]))
         return in_order(measures, _COLUMNS)
 
     def stream(self, batch: Batch, view: str) -> Stream:
         syntax = self._syntax(batch)
         if view == "paths":
-            return _path_stream(syntax, trees_of(syntax), self.longest)
+            return _path_stream(syntax, self._trees(syntax), self.longest)
         if view == "productions":
-            return _production_stream(syntax, trees_of(syntax))
-        raise self._unknown(view)
+            return _production_stream(syntax, self._trees(syntax))
+        raise self._unknown_view(view)
+
+    def _trees(self, syntax: Syntax) -> Trees:
+        return trees_of(syntax, self.parts["tree_rules"])
 
 
 def _symbols(trees: Trees) -> np.ndarray:
@@ -149,7 +163,7 @@ def _symbols(trees: Trees) -> np.ndarray:
 
 
 def _path_stream(syntax: Syntax, trees: Trees, longest: int) -> Stream:
-    """For each node, the paths that end in it: "NP", "PP > NP", "VP > PP > NP"."""
+    """Return the paths that end in each node: "NP", "PP > NP", "VP > PP > NP"."""
     offsets = starts_of(np.minimum(trees.depths + 1, longest))
 
     def node_of(item: int) -> int:
@@ -170,7 +184,7 @@ def _path_stream(syntax: Syntax, trees: Trees, longest: int) -> Stream:
 
 
 def _production_stream(syntax: Syntax, trees: Trees) -> Stream:
-    """For each phrase, its label and its children's: "NP -> DT JJ NN"."""
+    """Return each phrase's label with the labels of its children: "NP -> DT JJ NN"."""
     is_phrase = np.ones(len(trees.labels), np.bool_)
     is_phrase[trees.leaves] = False
     nodes = np.flatnonzero(is_phrase)
@@ -191,7 +205,7 @@ def _production_stream(syntax: Syntax, trees: Trees) -> Stream:
 
 @kernel
 def _paths(symbols: np.ndarray, parents: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """The hashes of the downward paths that end in each node, shortest first: its parent's paths, one step longer."""
+    """Hash the downward paths that end in each node, shortest first. Each extends a path of the node's parent."""
     paths = np.empty(offsets[-1], np.uint64)
     for node in range(len(symbols)):
         paths[offsets[node]] = mix(np.uint64(0), symbols[node])
@@ -202,7 +216,7 @@ def _paths(symbols: np.ndarray, parents: np.ndarray, offsets: np.ndarray) -> np.
 
 @kernel
 def _productions(symbols: np.ndarray, parents: np.ndarray) -> np.ndarray:
-    """For each node, the hash of its label followed by its children's."""
+    """Hash each node's label followed by the labels of its children."""
     productions = np.empty(len(symbols), np.uint64)
     for node in range(len(symbols)):
         productions[node] = mix(np.uint64(0), symbols[node])
@@ -213,12 +227,12 @@ def _productions(symbols: np.ndarray, parents: np.ndarray) -> np.ndarray:
 
 @kernel
 def _yngve(parents: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Yngve (1960): the later sisters of a node and of its ancestors. Only those that hold a word count."""
-    depths, seen = np.zeros(len(parents), np.int64), np.zeros(len(parents), np.int64)
+    """Return the Yngve (1960) depth: how many later siblings that hold a word a node and its ancestors have."""
+    depths, later_siblings = np.zeros(len(parents), np.int64), np.zeros(len(parents), np.int64)
     for node in range(len(parents) - 1, -1, -1):
         if parents[node] >= 0:
-            depths[node] = seen[parents[node]]
-            seen[parents[node]] += lengths[node] > 0
+            depths[node] = later_siblings[parents[node]]
+            later_siblings[parents[node]] += lengths[node] > 0
     for node in range(len(parents)):
         if parents[node] >= 0:
             depths[node] += depths[parents[node]]

@@ -1,4 +1,4 @@
-"""The `dependency` family: how words hang on one another."""
+"""The `dependency` family: measures of the dependency parse."""
 
 from collections.abc import Sequence
 
@@ -8,24 +8,24 @@ from stylometry.features.core.base import Batch, Column, Stream
 from stylometry.features.core.counting import in_order, moments, ratio, share_true
 from stylometry.features.core.syntactic import (
     SyntacticFamily,
-    amount,
-    by_name,
+    amount_column,
+    columns_by_name,
     counts_of,
     entropy_of,
     is_word,
     item_stream,
-    share,
+    parsed_token_stream,
+    share_column,
     shares_of,
-    token_stream,
     whole_number,
 )
 from stylometry.runtime.jit import kernel
 from stylometry.syntax.arrays import Syntax
-from stylometry.syntax.labels import CLASS, COARSE_NAMES, RELATION_NAMES, RELATIONS, TAG_NAMES, relation_set
+from stylometry.syntax.labels import COARSE_NAMES, COARSE_TAG, RELATION_NAMES, RELATIONS, TAG_NAMES, relation_set
 from stylometry.text.arrays import count_true, starts_among
 from stylometry.text.hashing import hash_strings, mix, starts_of
 
-_LONG_ARC = 5  # words
+_LONG_ARC = 5  # in words; part of the definition of the column `long_arcs`
 _DEEPEST_PATTERN = 5  # deeper patterns hardly ever recur
 _RELATION_COLUMNS = [name.lower() for name in RELATIONS]
 _ACTIVE, _PASSIVE = relation_set("nsubj csubj"), relation_set("nsubjpass csubjpass")
@@ -33,46 +33,58 @@ _CLAUSES = relation_set("acl advcl ccomp csubj csubjpass pcomp relcl xcomp")
 
 _COLUMNS = (
     *(
-        share(name, f"share of {meaning}", f"tokens with the relation {relation} / tokens")
+        share_column(name, f"share of {meaning}", f"tokens with the relation {relation} / tokens")
         for name, (relation, meaning) in zip(_RELATION_COLUMNS, RELATIONS.items(), strict=True)
     ),
     Column(
         "relation_entropy", "variety of grammatical roles", "entropy of the relations", "0 to 5.5", "bits", 100, True
     ),
-    amount("depth_mean", "depth of words below the main verb", "mean steps from a word to its root", "steps"),
-    amount("depth_spread", "spread of the words' depth", "standard deviation of those steps", "steps"),
-    amount("height_mean", "depth of sentences", "mean over sentences of the deepest word's depth", "steps"),
-    amount("height_spread", "spread of the sentences' depth", "standard deviation of that depth", "steps"),
-    amount("height_max", "depth of the deepest sentence", "greatest depth of any word", "steps"),
-    amount(
+    amount_column("depth_mean", "depth of words below the main verb", "mean steps from a word to its root", "steps"),
+    amount_column("depth_spread", "spread of the words' depth", "standard deviation of those steps", "steps"),
+    amount_column("height_mean", "depth of sentences", "mean over sentences of the deepest word's depth", "steps"),
+    amount_column("height_spread", "spread of the sentences' depth", "standard deviation of that depth", "steps"),
+    amount_column("height_max", "depth of the deepest sentence", "greatest depth of any word", "steps"),
+    amount_column(
         "height_change", "change in depth from sentence to sentence", "mean absolute difference", "steps", rate=False
     ),
-    amount("distance_mean", "distance between a word and the word it depends on", "mean length of arcs", "words"),
-    amount("distance_spread", "spread of the distance between linked words", "standard deviation of arcs", "words"),
-    share("adjacent", "share of links between neighbouring words", "arcs of length 1 / arcs"),
-    share("long_arcs", "share of long links between words", f"arcs longer than {_LONG_ARC} words / arcs"),
-    share("head_follows", "share of words that come before the word they depend on", "leftward arcs / arcs"),
-    amount("branching_mean", "number of words that depend on one word", "mean over words with dependents", "words"),
-    amount("branching_spread", "spread of the number of dependents", "standard deviation over those words", "words"),
-    share("leaves", "share of words on which nothing depends", "words without dependents / words"),
-    amount("noun_modifiers", "number of words attached to each noun", "mean dependents of common nouns", "words"),
-    amount("verb_dependents", "number of words attached to each verb", "mean dependents of main verbs", "words"),
-    amount("root_position", "number of words before the main verb", "mean over sentences", "words"),
-    amount("root_position_spread", "spread of the main verb's place", "standard deviation over sentences", "words"),
-    amount("subject_distance", "distance from subject to verb", "mean length of the arcs of subjects", "words"),
-    share("passive", "share of clauses in the passive", "passive subjects / subjects"),
-    amount(
+    amount_column(
+        "distance_mean", "distance between a word and the word it depends on", "mean length of arcs", "words"
+    ),
+    amount_column(
+        "distance_spread", "spread of the distance between linked words", "standard deviation of arcs", "words"
+    ),
+    share_column("adjacent", "share of links between neighbouring words", "arcs of length 1 / arcs"),
+    share_column("long_arcs", "share of long links between words", f"arcs longer than {_LONG_ARC} words / arcs"),
+    share_column("head_follows", "share of words that come before the word they depend on", "leftward arcs / arcs"),
+    amount_column(
+        "branching_mean", "number of words that depend on one word", "mean over words with dependents", "words"
+    ),
+    amount_column(
+        "branching_spread", "spread of the number of dependents", "standard deviation over those words", "words"
+    ),
+    share_column("leaves", "share of words on which nothing depends", "words without dependents / words"),
+    amount_column(
+        "noun_modifiers", "number of words attached to each noun", "mean dependents of common nouns", "words"
+    ),
+    amount_column("verb_dependents", "number of words attached to each verb", "mean dependents of main verbs", "words"),
+    amount_column("root_position", "number of words before the main verb", "mean over sentences", "words"),
+    amount_column(
+        "root_position_spread", "spread of the main verb's place", "standard deviation over sentences", "words"
+    ),
+    amount_column("subject_distance", "distance from subject to verb", "mean length of the arcs of subjects", "words"),
+    share_column("passive", "share of clauses in the passive", "passive subjects / subjects"),
+    amount_column(
         "subordination",
         "number of dependent clauses",
         "(acl + advcl + ccomp + csubj + csubjpass + pcomp + relcl + xcomp) / sentences",
         "per sentence",
     ),
-    share("verbless", "share of sentences without a main verb", "roots that are no verb / roots", 200),
+    share_column("verbless", "share of sentences without a main verb", "roots that are no verb / roots", 200),
 )
 
 
 class Dependency(SyntacticFamily):
-    """`depth` is the number of levels below its top word that a pattern of the view "subtrees" may reach."""
+    """Measures relations, depths and arc lengths. `depth` is how many levels a subtree may reach below its top."""
 
     name = "dependency"
     summary = (
@@ -103,22 +115,22 @@ class Dependency(SyntacticFamily):
         relations = counts_of(syntax.relations, starts, len(RELATIONS))
         roots = syntax.depths == 0
         arcs = words & ~roots
-        places = starts_of(words)[:-1]
-        steps = places[syntax.heads] - places
-        lengths = np.maximum(np.abs(steps), 1)  # a word that hangs on the mark just before it is one step away
+        word_positions = starts_of(words)[:-1]
+        steps = word_positions[syntax.heads] - word_positions
+        lengths = np.maximum(np.abs(steps), 1)  # a word whose head is the punctuation just before it is one step away
         dependents = np.bincount(syntax.heads[arcs], minlength=len(words))
         sentence_firsts = syntax.sentence_starts[:-1]
         heights = np.maximum.reduceat(syntax.depths * words, sentence_firsts) if len(words) else syntax.depths
-        ahead = places - np.repeat(places[sentence_firsts], np.diff(syntax.sentence_starts))
+        words_before = word_positions - np.repeat(word_positions[sentence_firsts], np.diff(syntax.sentence_starts))
         passive = _PASSIVE[syntax.relations]
         subjects = passive | _ACTIVE[syntax.relations]
-        verbs = syntax.coarse == CLASS["VERB"]
+        verbs = syntax.coarse == COARSE_TAG["VERB"]
 
         depth, height = moments(*among(syntax.depths, words)), moments(heights, syntax.text_sentences)
-        distance, root = moments(*among(lengths, arcs)), moments(*among(ahead, roots))
+        distance, root = moments(*among(lengths, arcs)), moments(*among(words_before, roots))
         branching = moments(*among(dependents, words & (dependents > 0)))
         measures = {
-            **by_name(_RELATION_COLUMNS, shares_of(relations)),
+            **columns_by_name(_RELATION_COLUMNS, shares_of(relations)),
             "relation_entropy": entropy_of(relations),
             "depth_mean": depth.mean,
             "depth_spread": depth.spread,
@@ -134,14 +146,14 @@ class Dependency(SyntacticFamily):
             "branching_mean": branching.mean,
             "branching_spread": branching.spread,
             "leaves": share_true(*among(dependents == 0, words)),
-            "noun_modifiers": moments(*among(dependents, syntax.coarse == CLASS["NOUN"])).mean,
+            "noun_modifiers": moments(*among(dependents, syntax.coarse == COARSE_TAG["NOUN"])).mean,
             "verb_dependents": moments(*among(dependents, verbs)).mean,
             "root_position": root.mean,
             "root_position_spread": root.spread,
             "subject_distance": moments(*among(lengths, subjects)).mean,
             "passive": share_true(*among(passive, subjects)),
             "subordination": ratio(count_true(_CLAUSES[syntax.relations], starts), np.diff(syntax.text_sentences)),
-            "verbless": share_true(*among(~verbs & (syntax.coarse != CLASS["AUX"]), roots)),
+            "verbless": share_true(*among(~verbs & (syntax.coarse != COARSE_TAG["AUX"]), roots)),
         }
         return in_order(measures, _COLUMNS)
 
@@ -151,14 +163,14 @@ class Dependency(SyntacticFamily):
             return _triples(syntax)
         if view == "relations":
             symbols = hash_strings(RELATION_NAMES)[syntax.relations]
-            return token_stream(syntax, symbols, lambda token: RELATION_NAMES[syntax.relations[token]])
+            return parsed_token_stream(syntax, symbols, lambda token: RELATION_NAMES[syntax.relations[token]])
         if view == "subtrees":
             return _subtrees(syntax, self.depth)
-        raise self._unknown(view)
+        raise self._unknown_view(view)
 
 
 def _triples(syntax: Syntax) -> Stream:
-    """One item for each token: "VBD -nsubj-> PRP", and "ROOT VBD" for a root."""
+    """Return one item for each token: "VBD -nsubj-> PRP", and "ROOT VBD" for a root."""
     tags = hash_strings(TAG_NAMES)[syntax.tags]
     symbols = _mix_each(_mix_each(tags[syntax.heads], hash_strings(RELATION_NAMES)[syntax.relations]), tags)
 
@@ -175,32 +187,32 @@ def _triples(syntax: Syntax) -> Stream:
 
 
 def _subtrees(syntax: Syntax, deepest: int) -> Stream:
-    """One item for each token and depth that its subtree reaches: "pobj:NOUN(det:DET amod:ADJ)"."""
-    own = _mix_each(hash_strings(RELATION_NAMES)[syntax.relations], hash_strings(COARSE_NAMES)[syntax.coarse])
-    patterns, reached = _weisfeiler_lehman(own, syntax.heads, deepest)
+    """Return one item for each token and depth that its subtree reaches: "pobj:NOUN(det:DET amod:ADJ)"."""
+    labels = _mix_each(hash_strings(RELATION_NAMES)[syntax.relations], hash_strings(COARSE_NAMES)[syntax.coarse])
+    patterns, reached = _weisfeiler_lehman(labels, syntax.heads, deepest)
     tokens, depths = np.nonzero(reached)
 
     def name(item: int) -> str:
         return _pattern(syntax, tokens[item], depths[item] + 1, [])
 
     def span(item: int) -> tuple[int, int]:
-        seen: list[int] = []
-        _pattern(syntax, tokens[item], depths[item] + 1, seen)
-        return syntax.span(min(seen), max(seen) + 1)
+        covered: list[int] = []
+        _pattern(syntax, tokens[item], depths[item] + 1, covered)
+        return syntax.span(min(covered), max(covered) + 1)
 
     return item_stream(patterns[reached], np.searchsorted(tokens, syntax.token_starts), name, span)
 
 
-def _pattern(syntax: Syntax, token: int, depth: int, seen: list[int]) -> str:
-    """The subtree of `token` down to `depth`. Its tokens are added to `seen`."""
-    seen.append(token)
+def _pattern(syntax: Syntax, token: int, depth: int, covered: list[int]) -> str:
+    """Write the subtree of `token` down to `depth` as a string, and add its tokens to `covered`."""
+    covered.append(token)
     label = f"{RELATION_NAMES[syntax.relations[token]]}:{COARSE_NAMES[syntax.coarse[token]]}"
     if not depth:
         return label
     sentence = np.searchsorted(syntax.sentence_starts, token, side="right")
     first, stop = syntax.sentence_starts[sentence - 1 : sentence + 1]
     children = (first + np.flatnonzero(syntax.heads[first:stop] == token)).tolist()
-    below = [_pattern(syntax, child, depth - 1, seen) for child in children if child != token]
+    below = [_pattern(syntax, child, depth - 1, covered) for child in children if child != token]
     return f"{label}({' '.join(below)})" if below else label
 
 
@@ -208,27 +220,27 @@ def _pattern(syntax: Syntax, token: int, depth: int, seen: list[int]) -> str:
 def _mix_each(states: np.ndarray, symbols: np.ndarray) -> np.ndarray:
     mixed = np.empty(len(states), np.uint64)
     for i in range(len(states)):
-        mixed[i] = mix(mix(states[i], np.uint64(0)), symbols[i])  # twice, so that order counts
+        mixed[i] = mix(mix(states[i], np.uint64(0)), symbols[i])  # twice, so that the order matters
     return mixed
 
 
 @kernel
-def _weisfeiler_lehman(own: np.ndarray, heads: np.ndarray, rounds: int) -> tuple[np.ndarray, np.ndarray]:
-    """[tokens, rounds], twice: each token's pattern after each round, and whether its subtree is that deep.
+def _weisfeiler_lehman(labels: np.ndarray, heads: np.ndarray, rounds: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return each token's pattern after each round, and whether its subtree is that deep, both [tokens, rounds].
 
     As in Shervashidze et al. (2011), a round joins a node's label with its neighbours' labels of the round before.
     Here the neighbours are the dependents, in the order of the text.
     """
-    patterns = np.empty((len(own), rounds), np.uint64)
-    reached = np.zeros((len(own), rounds), np.bool_)
+    patterns = np.empty((len(labels), rounds), np.uint64)
+    reached = np.zeros((len(labels), rounds), np.bool_)
     for step in range(rounds):
-        for token in range(len(own)):
-            patterns[token, step] = own[token]
-        for token in range(len(own)):
+        for token in range(len(labels)):
+            patterns[token, step] = labels[token]
+        for token in range(len(labels)):
             head = heads[token]
             if head != token:
                 # `mix` alone is symmetric, and would confuse a head with its only dependent.
-                below = mix(patterns[token, step - 1] if step else own[token], np.uint64(0))
+                below = mix(patterns[token, step - 1] if step else labels[token], np.uint64(0))
                 patterns[head, step] = mix(patterns[head, step], below)
                 if step == 0 or reached[token, step - 1]:
                     reached[head, step] = True

@@ -1,4 +1,4 @@
-"""The `embedding` family: a text as a frozen encoder sees it."""
+"""The `embedding` family: a text's vector from a frozen pretrained encoder."""
 
 import threading
 from collections.abc import Mapping, Sequence
@@ -8,15 +8,15 @@ import numpy as np
 
 from stylometry.errors import StylometryError
 from stylometry.features.core.base import Batch, Column, Family
-from stylometry.features.core.pretrained import check_settings, identity, import_transformers, load, recall, remember
+from stylometry.features.core.pretrained import check_settings, import_transformers, load, read_cached, write_cached
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _DEFAULT_WIDTH = 384  # known, so that the catalogue can list the columns without loading anything
-_splitting = threading.Lock()  # a tokenizer keeps its truncation as state
+_tokenizer_lock = threading.Lock()  # a tokenizer keeps its truncation as state
 
 
 class Embedding(Family):
-    """`model` is a name or a folder. `window` is in tokens. With `cache`, embeddings are kept on disk."""
+    """Embeds each text with `model`, a name or a folder. `window` is in tokens. `cache` keeps embeddings on disk."""
 
     name = "embedding"
     summary = (
@@ -46,27 +46,27 @@ class Embedding(Family):
         values = np.full((len(batch), self.width), np.nan)
         for row, text in zip(values, batch.tokens.strings(), strict=True):
             if text:
-                found = self._cached(text) if self.cache else self._embedded(text)
-                if len(found) != len(row):
-                    raise StylometryError(f"{self.model} is not the encoder that was trained on. Put that one back.")
-                row[:] = found
+                embedding = self._embed_with_cache(text) if self.cache else self._embed(text)
+                if len(embedding) != len(row):
+                    raise StylometryError(f"{self.model} is not the encoder used in training. Restore that one.")
+                row[:] = embedding
         return values
 
-    def _cached(self, text: str) -> np.ndarray:
-        key = self.name, identity(self.model), self.window, text
-        values = recall(*key)
+    def _embed_with_cache(self, text: str) -> np.ndarray:
+        values = read_cached(self, [self.model], self.window, text)
         if values is None:
-            remember(values := self._embedded(text), *key)
+            values = self._embed(text)
+            write_cached(self, [self.model], self.window, text, values)
         return values
 
-    def _embedded(self, text: str) -> np.ndarray:
-        """Windows go through one at a time: padding would make a text's values depend on its neighbours."""
-        tokenizer, network, longest = load(self.model, "AutoModel")
+    def _embed(self, text: str) -> np.ndarray:
+        """Embed a text one window at a time, because padding would make its values depend on the other texts."""
+        tokenizer, network, max_tokens = load(self.model, "AutoModel")
         import torch
 
-        with _splitting:
+        with _tokenizer_lock:
             parts = tokenizer(
-                [text], truncation=True, max_length=min(self.window, longest), return_overflowing_tokens=True
+                [text], truncation=True, max_length=min(self.window, max_tokens), return_overflowing_tokens=True
             )
         encoder = network.get_encoder() if network.config.is_encoder_decoder else network
         with torch.inference_mode():

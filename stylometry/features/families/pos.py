@@ -8,21 +8,21 @@ from stylometry.features.core.base import Batch, Column, Stream
 from stylometry.features.core.counting import in_order, ratio
 from stylometry.features.core.syntactic import (
     SyntacticFamily,
-    amount,
-    by_name,
+    amount_column,
+    columns_by_name,
     counts_of,
     entropy_of,
     first_words,
+    parsed_token_stream,
     repeated_share,
-    share,
+    share_column,
     shares_of,
-    token_stream,
 )
 from stylometry.syntax.arrays import Labels, Syntax
-from stylometry.syntax.labels import CLASS, COARSE, COARSE_NAMES, TAG_NAMES, TAGS, tag_set
+from stylometry.syntax.labels import COARSE, COARSE_NAMES, COARSE_TAG, TAG_NAMES, TAGS, tag_set
 from stylometry.text.hashing import hash_strings
 
-# Column names hold letters only.
+# Column names cannot hold punctuation, so these tags are spelled out.
 _SPELLED = {
     "$": "currency",
     "''": "close_quote",
@@ -41,20 +41,20 @@ _OPENERS = ("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "NOUN", "PRON", "PROPN",
 
 _COLUMNS = (
     *(
-        share(name, f"share of {meaning}", f"tokens with the coarse tag {tag} / tokens", 50)
+        share_column(name, f"share of {meaning}", f"tokens with the coarse tag {tag} / tokens", 50)
         for name, (tag, meaning) in zip(_COARSE_COLUMNS, COARSE.items(), strict=True)
     ),
     *(
-        share(name, f"share of {meaning}", f"tokens with the Penn Treebank tag {tag} / tokens")
+        share_column(name, f"share of {meaning}", f"tokens with the Penn Treebank tag {tag} / tokens")
         for name, (tag, (_, meaning)) in zip(_TAG_COLUMNS, TAGS.items(), strict=True)
     ),
-    share(
+    share_column(
         "lexical_density", "share of content words", "(nouns + names + main verbs + adjectives + adverbs) / words", 50
     ),
-    share("nominality", "preference for nouns over verbs", "(nouns + names) / (nouns + names + main verbs)", 50),
-    amount("adjectives_per_noun", "use of adjectives", "adjectives / (nouns + names)", "per noun"),
-    amount("adverbs_per_verb", "use of adverbs", "adverbs / main verbs", "per verb"),
-    share("past_tense", "preference for the past tense over the present", "VBD / (VBD + VBP + VBZ)"),
+    share_column("nominality", "preference for nouns over verbs", "(nouns + names) / (nouns + names + main verbs)", 50),
+    amount_column("adjectives_per_noun", "use of adjectives", "adjectives / (nouns + names)", "per noun"),
+    amount_column("adverbs_per_verb", "use of adverbs", "adverbs / main verbs", "per verb"),
+    share_column("past_tense", "preference for the past tense over the present", "VBD / (VBD + VBP + VBZ)"),
     Column(
         "formality",
         "formality, as told by word classes",
@@ -66,7 +66,9 @@ _COLUMNS = (
     ),
     Column("tag_entropy", "variety of word classes", "entropy of the fine tags", "0 to 5.7", "bits", 100, True),
     *(
-        share(f"opens_{tag.lower()}", f"share of sentences that open with {COARSE[tag]}", f"first word is {tag}", 200)
+        share_column(
+            f"opens_{tag.lower()}", f"share of sentences that open with {COARSE[tag]}", f"first word is {tag}", 200
+        )
         for tag in _OPENERS
     ),
     Column(
@@ -80,8 +82,8 @@ _COLUMNS = (
     ),
 )
 
-# Closed classes and punctuation: what the view "mixed" keeps as words.
-_CLOSED = tag_set("CC DT EX IN MD PDT POS PRP PRP$ RP TO WDT WP WP$ WRB , . : '' `` -LRB- -RRB- HYPH")
+# Closed word classes and punctuation. `_tags_and_function_words` keeps these as words.
+_CLOSED_CLASSES = tag_set("CC DT EX IN MD PDT POS PRP PRP$ RP TO WDT WP WP$ WRB , . : '' `` -LRB- -RRB- HYPH")
 
 
 class Pos(SyntacticFamily):
@@ -105,7 +107,7 @@ class Pos(SyntacticFamily):
         syntax = self._syntax(batch)
         coarse = counts_of(syntax.coarse, syntax.token_starts, len(COARSE))
         fine = counts_of(syntax.tags, syntax.token_starts, len(TAGS))
-        count = by_name(TAG_NAMES, fine) | by_name(COARSE_NAMES, coarse)
+        count = columns_by_name(TAG_NAMES, fine) | columns_by_name(COARSE_NAMES, coarse)
         words = coarse.sum(axis=1) - count["PUNCT"]
         nouns, verbs, adjectives, adverbs = count["NOUN"] + count["PROPN"], count["VERB"], count["ADJ"], count["ADV"]
         formal = nouns + adjectives + count["ADP"] + count["DET"]
@@ -113,8 +115,8 @@ class Pos(SyntacticFamily):
         firsts, starts = first_words(syntax)
         openers = shares_of(counts_of(syntax.coarse[firsts], starts, len(COARSE)))
         measures = {
-            **by_name(_COARSE_COLUMNS, shares_of(coarse)),
-            **by_name(_TAG_COLUMNS, shares_of(fine)),
+            **columns_by_name(_COARSE_COLUMNS, shares_of(coarse)),
+            **columns_by_name(_TAG_COLUMNS, shares_of(fine)),
             "lexical_density": ratio(nouns + verbs + adjectives + adverbs, words),
             "nominality": ratio(nouns, nouns + verbs),
             "adjectives_per_noun": ratio(adjectives, nouns),
@@ -122,7 +124,7 @@ class Pos(SyntacticFamily):
             "past_tense": ratio(count["VBD"], count["VBD"] + count["VBP"] + count["VBZ"]),
             "formality": 50 * (1 + ratio(formal - informal, words)),
             "tag_entropy": entropy_of(fine),
-            **{f"opens_{tag.lower()}": openers[:, CLASS[tag]] for tag in _OPENERS},
+            **{f"opens_{tag.lower()}": openers[:, COARSE_TAG[tag]] for tag in _OPENERS},
             "opening_entropy": entropy_of(counts_of(syntax.tags[firsts], starts, len(TAGS))),
             "opening_repeats": repeated_share(syntax.tags[firsts], starts),
         }
@@ -131,27 +133,30 @@ class Pos(SyntacticFamily):
     def stream(self, batch: Batch, view: str) -> Stream:
         syntax = self._syntax(batch)
         if view == "tags":
-            return _labelled(syntax, Labels(syntax.tags, TAG_NAMES))
+            return _label_stream(syntax, Labels(syntax.tags, TAG_NAMES))
         if view == "coarse":
-            return _labelled(syntax, Labels(syntax.coarse, COARSE_NAMES))
+            return _label_stream(syntax, Labels(syntax.coarse, COARSE_NAMES))
         if view == "mixed":
-            return _mixed(syntax)
+            return _tags_and_function_words(syntax)
         if view not in self.views:
-            raise self._unknown(view)
+            raise self._unknown_view(view)
         syntax.require(view, f"The view pos.{view}")
         labels = syntax.lemmas if view == "lemmas" else syntax.morphology
         assert labels is not None
         names = [(name.lower() if view == "lemmas" else name) or "_" for name in labels.names]
-        return _labelled(syntax, Labels(labels.ids, names))
+        return _label_stream(syntax, Labels(labels.ids, names))
 
 
-def _labelled(syntax: Syntax, labels: Labels) -> Stream:
-    return token_stream(syntax, hash_strings(labels.names)[labels.ids], lambda token: labels.names[labels.ids[token]])
+def _label_stream(syntax: Syntax, labels: Labels) -> Stream:
+    return parsed_token_stream(
+        syntax, hash_strings(labels.names)[labels.ids], lambda token: labels.names[labels.ids[token]]
+    )
 
 
-def _mixed(syntax: Syntax) -> Stream:
-    kept = _CLOSED[syntax.tags] | (syntax.coarse == CLASS["AUX"]) | (syntax.coarse == CLASS["PART"])
-    return token_stream(
+def _tags_and_function_words(syntax: Syntax) -> Stream:
+    """Keep function words and punctuation, and replace other words by their tags: "NN VBD on it ."."""
+    kept = _CLOSED_CLASSES[syntax.tags] | (syntax.coarse == COARSE_TAG["AUX"]) | (syntax.coarse == COARSE_TAG["PART"])
+    return parsed_token_stream(
         syntax,
         np.where(kept, syntax.hashes, hash_strings(TAG_NAMES)[syntax.tags]),
         lambda token: syntax.word(token, lower=True) if kept[token] else TAG_NAMES[syntax.tags[token]],

@@ -1,4 +1,4 @@
-"""Finding a spaCy pipeline on this machine, and fetching the default one. spaCy itself is not imported."""
+"""Finding a spaCy pipeline on this machine, and fetching the default one. This module does not import spaCy."""
 
 import asyncio
 import json
@@ -11,12 +11,14 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from stylometry.errors import StylometryError
-from stylometry.runtime.cache import cache_folder
+from stylometry.errors import StylometryError, call, option
+from stylometry.runtime.cache import cache_folder, read_only_folders
 
 DEFAULT_PARSER = "en_core_web_sm"
-_SHELF = "parsers"  # in a cache folder
-_FETCH_SECONDS = 300  # 13 MB on a slow line
+_SUBFOLDER = "parsers"  # of a cache folder
+_FETCH_SECONDS = 300  # enough for 13 MB on a slow connection
+
+log = logging.getLogger("stylometry")
 
 
 @dataclass(frozen=True)
@@ -36,43 +38,72 @@ class Package:
 PACKAGE = Package(DEFAULT_PARSER, "3.8.0", "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121")
 
 
-def find_parser(name: str = DEFAULT_PARSER) -> Path:
-    """The pipeline's folder: `$STYLOMETRY_PARSER`, an installed package, the cache, or one checked fetch."""
-    if chosen := os.environ.get("STYLOMETRY_PARSER"):
-        if found := _pipeline_in(Path(chosen).expanduser()):
-            return found
-        raise StylometryError(
-            f"STYLOMETRY_PARSER is {chosen!r}, which holds no spaCy pipeline: "
-            "set it to a folder with config.cfg and meta.json, or unset it."
-        )
-    if found := _installed(name):
-        return found
-    if name != PACKAGE.name:
-        raise StylometryError(
-            f"The spaCy pipeline {name!r} is not installed: install it, or set STYLOMETRY_PARSER to its folder."
-        )
-    # A cache that was filled beforehand may be read-only now, and then it is not `cache_folder()`.
-    filled = os.environ.get("STYLOMETRY_CACHE")
-    if filled and (found := _pipeline_in(Path(filled, _SHELF, PACKAGE.folder_name))):
-        return found
-    return download_parser(cache_folder())
+def find_parser(name: str = DEFAULT_PARSER, trained_with: str = "") -> Path:
+    """Return the folder of a pipeline. `name` is an installed package or a path; see `make_parser` for the rest."""
+    if name == PACKAGE.name:
+        return _from_environment() or _find_default(needs_pinned=trained_with == PACKAGE.folder_name)
+    if folder := _installed(name):
+        return folder
+    path = Path(os.path.expanduser(name))
+    # Only in a Python package do we look one level down. Any other folder could hold several pipelines.
+    if (_is_pipeline(path) or os.path.isfile(path / "__init__.py")) and (folder := _pipeline_in(path)):
+        return folder
+    if not name.isidentifier():
+        raise StylometryError(f"{name} holds no spaCy pipeline: give a folder that has config.cfg and meta.json.")
+    # The variable never replaces a pipeline that was asked for by name, but it may say where that very one is.
+    if (folder := _from_environment()) and declared_version(folder).startswith(f"{name}-"):
+        return folder
+    raise StylometryError(f"The spaCy pipeline {name!r} is not installed: install it, or give the path of its folder.")
+
+
+def default_folders() -> list[Path]:
+    """Return the default pipeline's folders on this machine: the installed package first, then the caches."""
+    caches = [*read_only_folders(), cache_folder()]
+    fetched = [_pipeline_in(cache / _SUBFOLDER / PACKAGE.folder_name) for cache in caches]
+    return [folder for folder in (_installed(PACKAGE.name), *fetched) if folder]
+
+
+def _find_default(*, needs_pinned: bool) -> Path:
+    folders = default_folders()
+    for folder in folders:
+        if not needs_pinned or declared_version(folder) == PACKAGE.folder_name:
+            return folder
+    try:
+        return download_parser(cache_folder())
+    except StylometryError as error:
+        if not folders:
+            raise
+        log.warning("%s Falling back to the installed %s.", error, declared_version(folders[0]))
+        return folders[0]
+
+
+def _from_environment() -> Path | None:
+    if not (path := os.environ.get("STYLOMETRY_PARSER")):
+        return None
+    if folder := _pipeline_in(Path(os.path.expanduser(path))):
+        return folder
+    raise StylometryError(
+        f"STYLOMETRY_PARSER is {path!r}, which holds no spaCy pipeline: "
+        "set it to a folder with config.cfg and meta.json, or unset it."
+    )
 
 
 def download_parser(cache: Path) -> Path:
-    """Put the default pipeline into this cache folder, even if it is also installed, and give its folder."""
-    return fetch(PACKAGE, cache / _SHELF)
+    """Put the default pipeline into this cache folder, even if it is also installed, and return its folder."""
+    return fetch(PACKAGE, cache / _SUBFOLDER)
 
 
-def version_of(folder: Path) -> str:
-    """Such as "en_core_web_sm-3.8.0"."""
+def declared_version(folder: Path) -> str:
+    """Return the language, name and version from the pipeline's meta.json, such as "en_core_web_sm-3.8.0"."""
     try:
         meta = json.loads((folder / "meta.json").read_bytes())
         return f"{meta['lang']}_{meta['name']}-{meta['version']}"
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise damaged(folder, error) from error
+        raise load_error(folder, error) from error
 
 
-def damaged(folder: Path, error: Exception) -> StylometryError:
+def load_error(folder: Path, error: Exception) -> StylometryError:
+    """Return the error for a pipeline whose files cannot be loaded."""
     return StylometryError(
         f"The spaCy pipeline in {folder} cannot be loaded ({_one_line(error)}): "
         "install it again or, if it is in the cache, delete that folder."
@@ -80,7 +111,7 @@ def damaged(folder: Path, error: Exception) -> StylometryError:
 
 
 def fetch(package: Package, parent: Path) -> Path:
-    """The pipeline's folder under `parent`, fetched unless it is there. It appears whole or not at all."""
+    """Return the pipeline's folder under `parent`, and fetch it if it is missing. A failed fetch leaves no folder."""
     target = parent / package.folder_name
     if _pipeline_in(target):
         return target
@@ -91,21 +122,22 @@ def fetch(package: Package, parent: Path) -> Path:
         with FileLock(parent / f"{package.folder_name}.lock"):
             if not _pipeline_in(target):  # another process may have fetched it while we waited
                 _install(package, target)
-    except Exception as error:  # py-rattler's errors share no narrower base
+    except Exception as error:  # py-rattler's errors have no common base class
         raise StylometryError(
             f"The parser {package.name} could not be fetched from {package.channel} ({_one_line(error)}): "
-            "run `stylometry download` with a connection, set STYLOMETRY_PARSER to a copy of it, or use --fast."
+            f"run {call('download')} with a connection, set STYLOMETRY_PARSER to a copy of it, "
+            f"or use {option('fast', True)}."
         ) from error
     return target
 
 
 def _install(package: Package, target: Path) -> None:
-    logging.getLogger("stylometry").info("Fetching the parser %s from %s, once.", package.name, package.channel)
+    log.info("Fetching the parser %s from %s, once.", package.name, package.channel)
     prefix = f".{package.folder_name}-"
-    for stale in [target, *target.parent.glob(f"{prefix}*")]:  # what a killed run left
+    for stale in [target, *target.parent.glob(f"{prefix}*")]:  # left by a run that was killed
         shutil.rmtree(stale, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix=prefix, dir=target.parent, ignore_cleanup_errors=True) as staging:
-        # A thread of its own, because a notebook's thread has an event loop running already.
+        # Use a new thread, because a notebook's thread already runs an event loop.
         thread = ThreadPoolExecutor(1)
         loop = asyncio.new_event_loop()
         task = loop.create_task(_download(package, Path(staging)))
@@ -136,16 +168,20 @@ async def _download(package: Package, staging: Path) -> None:
 
 def _installed(name: str) -> Path | None:
     spec = find_spec(name) if name.isidentifier() else None
-    places = spec.submodule_search_locations if spec else None
-    return _pipeline_in(Path(places[0])) if places else None
+    locations = spec.submodule_search_locations if spec else None
+    return _pipeline_in(Path(locations[0])) if locations else None
 
 
 def _pipeline_in(folder: Path) -> Path | None:
-    """`folder` itself, or the pipeline one level down, as in a Python package."""
-    for config in [folder / "config.cfg", *sorted(folder.glob("*/config.cfg"), reverse=True)]:
-        if os.path.isfile(config) and os.path.isfile(config.with_name("meta.json")):
-            return config.parent.absolute()
-    return None
+    """Return `folder` if it is a pipeline, or else the pipeline one level down, as in a Python package."""
+    if not os.path.isdir(folder):  # unlike `Path.glob`, this never raises PermissionError
+        return None
+    candidates = [folder, *(config.parent for config in sorted(folder.glob("*/config.cfg"), reverse=True))]
+    return next((candidate.absolute() for candidate in candidates if _is_pipeline(candidate)), None)
+
+
+def _is_pipeline(folder: Path) -> bool:
+    return os.path.isfile(folder / "config.cfg") and os.path.isfile(folder / "meta.json")
 
 
 def _one_line(error: Exception) -> str:

@@ -1,94 +1,131 @@
-"""Parses kept on disk, in one SQLite file that several processes may share."""
+"""Keeping spaCy's parses on disk, so that training parses each text only once."""
 
-import hashlib
 import json
-import logging
-import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cache
+from importlib import metadata
 
 import numpy as np
 
+from stylometry.runtime.disk_cache import DiskCache, cache_key
+from stylometry.syntax import labels
+from stylometry.syntax.arrays import Syntax
+from stylometry.syntax.assemble import syntax_from_parses
 from stylometry.syntax.parses import BEGIN, END, WIDTH, Parse
+from stylometry.syntax.spacy.parser import SpacyParser
+from stylometry.syntax.spacy.pieces import CutText, cut_texts, text_for_spacy
+from stylometry.syntax.trees.penn import Bracketing
+from stylometry.text.tokens import Tokens
 
-FILE_NAME = "parses-1.sqlite"  # the number changes with the format of a row
-_BUSY_SECONDS = 120
-_KEYS_A_QUERY = 500  # old SQLite builds take 999 parameters at most
-_reported: set[Path] = set()
+PARSES = DiskCache("parses")
+_FORMAT = 1  # raise this when the columns of a `Parse` or the output of `parse_to_bytes` change
+_TASK_CHARACTERS = 200_000  # a few seconds of one worker's time, which is all that an interruption loses
 
 
 @dataclass(frozen=True)
-class ParseStore:
-    """A store that cannot be read or written costs time, never the run."""
+class CachedParser:
+    """A `Parser` that reads parses from the disk cache, and asks `parser` only for those that are missing."""
 
-    path: Path
-    parser: str  # what made the parses; part of each key
+    parser: SpacyParser
 
-    def key(self, text: str) -> bytes:
-        return hashlib.blake2b(f"{self.parser}\0{text}".encode("utf-8", "surrogatepass"), digest_size=16).digest()
+    @property
+    def version(self) -> str:
+        return self.parser.version
 
-    def known(self, keys: Sequence[bytes]) -> set[bytes]:
-        return {key for (key,) in self._select("key", keys)}
+    @property
+    def annotations(self) -> frozenset[str]:
+        return self.parser.annotations
 
-    def get(self, keys: Sequence[bytes]) -> dict[bytes, Parse]:
-        found = {}
-        for key, packed in self._select("key, parse", keys):
-            try:
-                found[key] = unpack(packed)
-            except zlib.error:
-                continue  # a damaged row is parsed again and replaced
-        return found
+    def matches(self, recorded: str) -> bool:
+        return self.parser.matches(recorded)
 
-    def put(self, packed: Mapping[bytes, bytes]) -> None:
-        try:
-            with self._connected() as database:
-                database.executemany("INSERT OR REPLACE INTO parses VALUES (?, ?)", packed.items())
-        except sqlite3.Error as error:
-            self._report(error)
+    def require(self) -> None:
+        self.parser.require()
 
-    def _select(self, columns: str, keys: Sequence[bytes]) -> list[tuple[bytes, ...]]:
-        rows = []
-        try:
-            with self._connected() as database:
-                for first in range(0, len(keys), _KEYS_A_QUERY):
-                    some = keys[first : first + _KEYS_A_QUERY]
-                    query = f"SELECT {columns} FROM parses WHERE key IN ({','.join('?' * len(some))})"
-                    rows += database.execute(query, some).fetchall()
-        except sqlite3.Error as error:
-            self._report(error)
-        return rows
+    def __call__(self, tokens: Tokens) -> Syntax:
+        texts = cut_texts(tokens)
+        keys = self._keys(texts)
+        stored = PARSES.get(keys)
+        if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in stored}:
+            parsed = _parse_task(self.parser, missing)
+            PARSES.put(parsed)
+            stored |= parsed
+        return syntax_from_parses([parse_from_bytes(stored[key]) for key in keys], tokens, self.annotations)
 
-    @contextmanager
-    def _connected(self) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(self.path, timeout=_BUSY_SECONDS)) as database, database:
-            database.execute("CREATE TABLE IF NOT EXISTS parses (key BLOB PRIMARY KEY, parse BLOB NOT NULL)")
-            yield database
+    def prefetch(
+        self, batches: Iterable[Tokens], jobs: int = 1, progress: Callable[[int, int], None] | None = None
+    ) -> None:
+        missing: dict[bytes, CutText] = {}
+        for texts in map(cut_texts, batches):
+            keys = self._keys(texts)
+            stored = PARSES.stored_keys(keys)
+            missing |= {key: text for key, text in zip(keys, texts, strict=True) if key not in stored}
+        tasks = _split_into_tasks(missing)
+        if not tasks:
+            return
+        from joblib import Parallel, delayed
 
-    def _report(self, error: sqlite3.Error) -> None:
-        if self.path not in _reported:
-            _reported.add(self.path)
-            logging.getLogger("stylometry").warning(
-                "Going on without cached parses (%s): delete %s to start them afresh.", error, self.path
-            )
+        done = 0
+        workers = Parallel(n_jobs=min(jobs, len(tasks)), return_as="generator", batch_size=1)
+        for parsed in workers(delayed(_parse_task)(self.parser, task) for task in tasks):
+            PARSES.put(parsed)
+            done += len(parsed)
+            if progress:
+                progress(done, len(missing))
+
+    def _keys(self, texts: Sequence[CutText]) -> list[bytes]:
+        """Hash what decides each stored parse: the parser, the numbering of labels, and the pieces that spaCy reads."""
+        numbering = labels.TAG_NAMES, labels.COARSE_NAMES, labels.RELATION_NAMES, [*labels.RELATION_SYNONYMS.items()]
+        setup = cache_key(_FORMAT, _spacy_version(), self.version, self.parser.lemmas, numbering)
+        return [
+            cache_key(setup, text, pieces, [text_for_spacy(text[begin:end]) for begin, end in pieces])
+            for text, pieces in texts
+        ]
 
 
-def pack(parse: Parse) -> bytes:
-    """Offsets become gaps and lengths, and like bytes are put side by side, so that they compress well."""
+def parse_to_bytes(parse: Parse) -> bytes:
+    """Compress a parse to about three bytes a token.
+
+    Offsets are stored as gaps and lengths, and bytes of the same column and significance are put side by side.
+    """
     table = parse.table.astype("<i4")
     table[:, END] -= parse.table[:, BEGIN]
     table[1:, BEGIN] -= parse.table[:-1, END]
-    folded = ((table << 1) ^ (table >> 31)).astype("<i4")  # small negative numbers get zero high bytes too
-    return zlib.compress(json.dumps(parse.names).encode() + b"\n" + folded.view(np.uint8).T.tobytes())
+    zigzag = ((table << 1) ^ (table >> 31)).astype("<i4")  # gives small negative numbers high bytes of zero too
+    header = json.dumps([parse.names, parse.bracketing]).encode()
+    return zlib.compress(header + b"\n" + zigzag.view(np.uint8).T.tobytes())
 
 
-def unpack(packed: bytes) -> Parse:
-    names, _, planes = zlib.decompress(packed).partition(b"\n")
-    folded = np.frombuffer(planes, np.uint8).reshape(4 * WIDTH, -1).T.copy().view("<i4")
-    table = ((folded >> 1) ^ -(folded & 1)).astype(np.int32, copy=False)
+def parse_from_bytes(data: bytes) -> Parse:
+    """Undo `parse_to_bytes`."""
+    header, _, byte_planes = zlib.decompress(data).partition(b"\n")
+    zigzag = np.frombuffer(byte_planes, np.uint8).reshape(4 * WIDTH, -1).T.copy().view("<i4")
+    table = ((zigzag >> 1) ^ -(zigzag & 1)).astype(np.int32, copy=False)
     ends = np.cumsum(table[:, BEGIN] + table[:, END])
     table[:, BEGIN] = ends - table[:, END]
     table[:, END] = ends
-    return Parse(table, tuple(json.loads(names)))
+    names, bracketing = json.loads(header)
+    return Parse(table, tuple(names), Bracketing(*bracketing) if bracketing else None)
+
+
+def _parse_task(parser: SpacyParser, task: dict[bytes, CutText]) -> dict[bytes, bytes]:
+    return dict(zip(task, map(parse_to_bytes, parser.parse(list(task.values()))), strict=True))
+
+
+def _split_into_tasks(texts: dict[bytes, CutText]) -> list[dict[bytes, CutText]]:
+    tasks: list[dict[bytes, CutText]] = []
+    characters = _TASK_CHARACTERS
+    for key, text in texts.items():
+        if characters >= _TASK_CHARACTERS:
+            tasks.append({})
+            characters = 0
+        tasks[-1][key] = text
+        characters += len(text.text)
+    return tasks
+
+
+@cache
+def _spacy_version() -> str:
+    return metadata.version("spacy")  # importing spaCy would take seconds

@@ -8,43 +8,47 @@ import numpy as np
 
 from stylometry.text.tokens import Tokens
 
-# Characters. Ordinary paragraphs stay whole, and the parser's working memory stays at a few tens of megabytes.
+# In characters. Ordinary paragraphs stay whole, and the parser needs only a few tens of megabytes.
 LONGEST_PIECE = 20_000
-# Characters without a space. The time that spaCy's tokeniser takes grows with the square of this.
+# In characters without a space. The time that spaCy's tokeniser takes grows with the square of a run's length.
 LONGEST_RUN = 300
-_RUN = re.compile(rf"(?<!\S)\S{{{LONGEST_RUN + 1},}}")
-_STAND_IN = "xxxxxxxx"
+_LONG_RUN = re.compile(rf"(?<!\S)\S{{{LONGEST_RUN + 1},}}")
+_PLACEHOLDER = "xxxxxxxx"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SPACE = re.compile(r"\s")
 
 
-class Cut(NamedTuple):
-    """A normalised text, and where its pieces lie."""
+class CutText(NamedTuple):
+    """A normalised text, with the begin and end of each of its pieces."""
 
     text: str
-    pieces: list[tuple[int, int]]
+    pieces: tuple[tuple[int, int], ...]
 
 
-def cut_text(tokens: Tokens, number: int, text: str) -> Cut:
-    """Cut `text`, which is `tokens.strings()[number]`, at its blank lines, and long paragraphs at sentence ends."""
-    openings = np.empty(0, np.int64)
+def cut_texts(tokens: Tokens) -> list[CutText]:
+    """Cut each text into paragraphs, and long paragraphs at the ends of sentences."""
+    return [_cut_text(tokens, number, text) for number, text in enumerate(tokens.strings())]
+
+
+def _cut_text(tokens: Tokens, number: int, text: str) -> CutText:
+    sentence_begins = np.empty(0, np.int64)
     if len(text) > LONGEST_PIECE:
-        firsts = tokens.sentence_starts[tokens.text_sentences[number] : tokens.text_sentences[number + 1]]
-        openings = tokens.begin[firsts] - tokens.char_starts[number]
+        first_tokens = tokens.sentence_starts[tokens.text_sentences[number] : tokens.text_sentences[number + 1]]
+        sentence_begins = tokens.begin[first_tokens] - tokens.char_starts[number]
     pieces: list[tuple[int, int]] = []
     begin = 0
     for paragraph in text.split("\n"):
-        pieces += _shortened(text, begin, begin + len(paragraph), openings)
+        pieces += _cut_paragraph(text, begin, begin + len(paragraph), sentence_begins)
         begin += len(paragraph) + 1
-    return Cut(text, pieces)
+    return CutText(text, tuple(pieces))
 
 
-def _shortened(text: str, begin: int, end: int, openings: np.ndarray) -> Iterator[tuple[int, int]]:
+def _cut_paragraph(text: str, begin: int, end: int, sentence_begins: np.ndarray) -> Iterator[tuple[int, int]]:
     while end - begin > LONGEST_PIECE:
         limit = begin + LONGEST_PIECE
-        before = int(np.searchsorted(openings, limit, side="right"))
-        if before and openings[before - 1] > begin:
-            cut = int(openings[before - 1])
+        before = int(np.searchsorted(sentence_begins, limit, side="right"))
+        if before and sentence_begins[before - 1] > begin:
+            cut = int(sentence_begins[before - 1])
         elif space := _SPACE.search(text, limit, end):
             cut = space.end()
         else:
@@ -55,13 +59,13 @@ def _shortened(text: str, begin: int, end: int, openings: np.ndarray) -> Iterato
         yield begin, end
 
 
-def for_spacy(piece: str) -> str:
-    """`piece` with a short word for each overlong run, and without the lone surrogates that spaCy cannot hash."""
-    return _RUN.sub(_STAND_IN, piece if piece.isascii() else _SURROGATE.sub("\ufffd", piece))
+def text_for_spacy(piece: str) -> str:
+    """Replace each run that is too long by a short word, and replace lone surrogates, which spaCy cannot hash."""
+    return _LONG_RUN.sub(_PLACEHOLDER, piece if piece.isascii() else _SURROGATE.sub("\ufffd", piece))
 
 
-def offsets_in(piece: str, offsets: np.ndarray) -> np.ndarray:
-    """Offsets into `for_spacy(piece)` as offsets into `piece`."""
-    runs = np.array([run.span() for run in _RUN.finditer(piece)], np.int64).reshape(-1, 2)
-    lost = np.concatenate([[0], np.cumsum(runs[:, 1] - runs[:, 0] - len(_STAND_IN))])
-    return offsets + lost[np.searchsorted(runs[:, 1] - lost[1:], offsets, side="right")]
+def original_offsets(piece: str, offsets: np.ndarray) -> np.ndarray:
+    """Convert offsets into `text_for_spacy(piece)` to offsets into `piece`."""
+    runs = np.array([run.span() for run in _LONG_RUN.finditer(piece)], np.int64).reshape(-1, 2)
+    removed = np.concatenate([[0], np.cumsum(runs[:, 1] - runs[:, 0] - len(_PLACEHOLDER))])
+    return offsets + removed[np.searchsorted(runs[:, 1] - removed[1:], offsets, side="right")]

@@ -4,90 +4,100 @@ import gc
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from stylometry.syntax.assemble import annotations_of
 from stylometry.syntax.parses import BEGIN, END, LEMMA, WIDTH, Parse, read_docs
-from stylometry.syntax.spacy.locate import damaged
-from stylometry.syntax.spacy.pieces import Cut, for_spacy, offsets_in
-from stylometry.syntax.trees.penn import joined
+from stylometry.syntax.spacy.locate import load_error
+from stylometry.syntax.spacy.pieces import CutText, original_offsets, text_for_spacy
+from stylometry.syntax.trees.penn import join_bracketings
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-# About a dozen essays. Smaller batches pay spaCy's overhead too often, larger ones fall out of the processor's cache.
+# About a dozen essays. Smaller batches pay spaCy's overhead too often, and larger ones do not fit the CPU's cache.
 BATCH_CHARACTERS = 20_000
-# spaCy never forgets a word. After this many new strings (some 40 MB) the pipeline is loaded afresh, in half a second.
-MOST_NEW_STRINGS = 100_000
-_UNUSED = ["ner", "senter"]
-_FOR_LEMMAS = ["attribute_ruler", "lemmatizer"]
+# spaCy keeps every word that it sees. After this many new strings (about 40 MB) we load it again, in half a second.
+MAX_NEW_STRINGS = 100_000
+_UNUSED_COMPONENTS = ["ner", "senter"]
+_LEMMA_COMPONENTS = ["attribute_ruler", "lemmatizer"]
 
-_loaded: dict[tuple[Path, bool], tuple["Language", int]] = {}
+
+class _Loaded(NamedTuple):
+    nlp: "Language"
+    strings: int  # the size of its vocabulary just after loading
+    saved_at: int  # the time of its config.cfg, which spaCy writes each time that it saves a pipeline
+
+
+_loaded: dict[tuple[Path, bool], _Loaded] = {}
 
 
 def load_pipeline(folder: Path, lemmas: bool) -> "Language":
-    """This process's copy of the pipeline."""
-    nlp, strings = _loaded.get((folder, lemmas), (None, 0))
-    if nlp is not None:
-        if len(nlp.vocab.strings) <= strings + MOST_NEW_STRINGS:
-            return nlp
-        del nlp
+    """Return this process's copy of the pipeline. It is loaded again if it has grown or was saved again."""
+    try:
+        saved_at = (folder / "config.cfg").stat().st_mtime_ns
+    except OSError as error:
+        raise load_error(folder, error) from error
+    if loaded := _loaded.get((folder, lemmas)):
+        if loaded.saved_at == saved_at and len(loaded.nlp.vocab.strings) <= loaded.strings + MAX_NEW_STRINGS:
+            return loaded.nlp
+        del loaded
         _loaded.pop((folder, lemmas), None)
-        gc.collect()  # its layers are in cycles, and so old that Python may never look at them again
+        gc.collect()  # its layers form reference cycles, and are so old that Python may never check them again
     import spacy
     from thinc.api import get_current_ops, set_current_ops
 
-    from stylometry.syntax.spacy.batch_invariant_ops import SteadyOps
+    from stylometry.syntax.spacy.batch_invariant_ops import BatchInvariantOps
 
-    # Layers keep the ops that they were made under, so the host program's setting can be put back at once.
-    theirs = get_current_ops()
-    set_current_ops(SteadyOps())
+    # Layers keep the ops that they were made under, so the calling program's setting can be restored at once.
+    previous_ops = get_current_ops()
+    set_current_ops(BatchInvariantOps())
     try:
-        nlp = spacy.load(folder, exclude=_UNUSED if lemmas else _UNUSED + _FOR_LEMMAS)
+        nlp = spacy.load(folder, exclude=_UNUSED_COMPONENTS if lemmas else _UNUSED_COMPONENTS + _LEMMA_COMPONENTS)
     except Exception as error:  # a damaged file fails in whichever library reads it
-        raise damaged(folder, error) from error
+        raise load_error(folder, error) from error
     finally:
-        set_current_ops(theirs)
-    _loaded[folder, lemmas] = nlp, len(nlp.vocab.strings)
+        set_current_ops(previous_ops)
+    _loaded[folder, lemmas] = _Loaded(nlp, len(nlp.vocab.strings), saved_at)
     return nlp
 
 
 def probe_annotations(nlp: "Language") -> frozenset[str]:
-    """What the pipeline sets, found by trying it: components declare too little."""
+    """Find the pipeline's annotations by running it on a sentence, because components do not declare all of them."""
     return annotations_of([nlp("She reads the letters.")])
 
 
-def parse_texts(nlp: "Language", cuts: Sequence[Cut], *, lemmas: bool) -> list[Parse]:
-    """One parse for each text. No more than a batch of `Doc`s exists at a time."""
+def parse_texts(nlp: "Language", cuts: Sequence[CutText], *, lemmas: bool) -> list[Parse]:
+    """Return one parse for each text. Only one batch of docs is in memory at a time."""
     pieces = [(number, begin, cut.text[begin:end]) for number, cut in enumerate(cuts) for begin, end in cut.pieces]
     parts: list[list[Parse]] = [[] for _ in cuts]
-    # With more threads the sums come out in another order, and the workers fight over the cores.
+    # With more threads, sums are added in a different order, and the workers compete for the cores.
     with _thread_pools().limit(limits=1, user_api="blas"):
         for batch in _batches(pieces):
-            fed = [for_spacy(piece) for _, _, piece in batch]
-            parses = read_docs(annotate(nlp, fed), lemmas=lemmas)
-            for (number, begin, piece), seen, parse in zip(batch, fed, parses, strict=True):
+            inputs = [text_for_spacy(piece) for _, _, piece in batch]
+            parses = read_docs(annotate(nlp, inputs), lemmas=lemmas)
+            for (number, begin, piece), spacy_input, parse in zip(batch, inputs, parses, strict=True):
                 offsets = parse.table[:, BEGIN : END + 1]
-                offsets[:] = begin + (offsets if len(seen) == len(piece) else offsets_in(piece, offsets))
+                offsets[:] = begin + (offsets if len(spacy_input) == len(piece) else original_offsets(piece, offsets))
                 parts[number].append(parse)
-    return [_joined(parses) for parses in parts]
+    return [_join_parses(parses) for parses in parts]
 
 
 def annotate(nlp: "Language", texts: Sequence[str]) -> list["Doc"]:
     """Run the pipeline over `texts` as one batch."""
-    from stylometry.syntax.spacy.batch_invariant_ops import batch_of
+    from stylometry.syntax.spacy.batch_invariant_ops import use_doc_sizes
 
     docs = [nlp.make_doc(text) for text in texts]
     # spaCy's parser sorts a batch by length, and works through a quarter of `batch_size` at a time.
     order = sorted(range(len(docs)), key=lambda number: len(docs[number]))
-    with batch_of([len(docs[number]) for number in order]):
-        done = list(nlp.pipe([docs[number] for number in order], batch_size=4 * len(docs)))
-    # The parser leaves its activations in a cycle. Python goes by the number of objects, and would let many pile up.
+    with use_doc_sizes([len(docs[number]) for number in order]):
+        annotated = list(nlp.pipe([docs[number] for number in order], batch_size=4 * len(docs)))
+    # The parser's activations form a reference cycle. Python counts objects, not bytes, and would free them too late.
     gc.collect(0)
-    for number, doc in zip(order, done, strict=True):
+    for number, doc in zip(order, annotated, strict=True):
         docs[number] = doc
     return docs
 
@@ -104,14 +114,15 @@ def _batches(pieces: Iterable[tuple[int, int, str]]) -> Iterator[list[tuple[int,
         yield batch
 
 
-def _joined(parses: Sequence[Parse]) -> Parse:
+def _join_parses(parses: Sequence[Parse]) -> Parse:
+    """Join the parses of a text's pieces into one."""
     names: list[str] = []
     for parse in parses:
         parse.table[:, LEMMA:] += len(names)
         names += parse.names
     table = np.concatenate([np.empty((0, WIDTH), np.int32), *(parse.table for parse in parses)])
-    given = [parse.bracketing for parse in parses if parse.bracketing]
-    return Parse(table, tuple(names), joined(given) if given else None)
+    bracketings = [parse.bracketing for parse in parses if parse.bracketing]
+    return Parse(table, tuple(names), join_bracketings(bracketings) if bracketings else None)
 
 
 @cache

@@ -35,13 +35,16 @@ PHRASES: Mapping[str, str] = {
 LABEL_NAMES = (*TAG_NAMES, *PHRASES)
 PHRASE = {name: len(TAG_NAMES) + number for number, name in enumerate(PHRASES)}
 _ROOT = PHRASE["ROOT"]
+# The columns of the table of nodes that `_nest` fills.
+_LABEL, _PARENT, _DEPTH, _FIRST, _STOP = range(5)
+_WIDTH = 5
 
 ESCAPES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
-_UNSAFE = re.compile(r"[()\[\]{}\s]")
+_NEEDS_ESCAPE = re.compile(r"[()\[\]{}\s]")
 
 
 class Trees(NamedTuple):
-    """One tree for each sentence of a `Syntax`, nodes in the order in which their brackets open.
+    """One tree for each sentence of a `Syntax`. Nodes are in the order in which their brackets open.
 
     Each tree has a ROOT at the top and a leaf for each token, which carries the token's tag.
     """
@@ -57,14 +60,14 @@ class Trees(NamedTuple):
 
 
 def bracket_string(trees: Trees, sentence: int, word: Callable[[int], str]) -> str:
-    """One tree in Penn brackets, on one line."""
+    """Write one sentence's tree in Penn brackets, on one line. `word` gives the text of a token."""
     first, stop = trees.tree_starts[sentence : sentence + 2]
     depths = [*trees.depths[first:stop].tolist(), 0]
     parts = []
     for i, node in enumerate(range(first, stop)):
         parts.append("(" + trees.names[trees.labels[node]])
         if depths[i + 1] <= depths[i]:
-            escaped = _UNSAFE.sub(lambda mark: ESCAPES.get(mark[0], "_"), word(trees.first[node]))
+            escaped = _NEEDS_ESCAPE.sub(lambda mark: ESCAPES.get(mark[0], "_"), word(trees.first[node]))
             parts.append(escaped + ")" * (depths[i] - depths[i + 1] + 1))
     return " ".join(parts)
 
@@ -77,43 +80,51 @@ def nest(
     sentence_starts: np.ndarray,
     names: Sequence[str] = LABEL_NAMES,
 ) -> Trees:
-    """Trees from phrases, given in the order in which they open, and from the tokens' tags.
+    """Build trees from the tokens' tags and from phrases, which must be in the order in which they open.
 
     A phrase that would cross an earlier one, or the end of its sentence, is cut short there.
     """
     nodes = _nest(*(np.ascontiguousarray(array, np.int64) for array in (labels, begins, ends, tags, sentence_starts)))
-    node_labels, parents, depths, first, stop = np.ascontiguousarray(nodes.T)
-    leaves = np.flatnonzero(np.diff(depths, append=0) <= 0)
-    tree_starts = np.append(np.flatnonzero(parents < 0), len(parents))
-    return Trees(node_labels, parents, depths, first, stop, leaves, tree_starts, names)
+    columns = np.ascontiguousarray(nodes.T)
+    return Trees(
+        labels=columns[_LABEL],
+        parents=columns[_PARENT],
+        depths=columns[_DEPTH],
+        first=columns[_FIRST],
+        stop=columns[_STOP],
+        leaves=np.flatnonzero(np.diff(columns[_DEPTH], append=0) <= 0),
+        tree_starts=np.append(np.flatnonzero(columns[_PARENT] < 0), len(nodes)),
+        names=names,
+    )
 
 
 @kernel
 def _nest(
     labels: np.ndarray, begins: np.ndarray, ends: np.ndarray, tags: np.ndarray, sentence_starts: np.ndarray
 ) -> np.ndarray:
-    """int32 [nodes, 5]: label, parent, depth, first and stop of each node."""
-    nodes = np.empty((len(labels) + len(tags) + len(sentence_starts) - 1, 5), np.int32)
+    """Return the table of nodes, as int32 [nodes, _WIDTH]."""
+    nodes = np.empty((len(labels) + len(tags) + len(sentence_starts) - 1, _WIDTH), np.int32)
     count = bracket = 0
     for sentence in range(len(sentence_starts) - 1):
         begin, end = sentence_starts[sentence], sentence_starts[sentence + 1]
         parent = count
-        _put(nodes, count, _ROOT, -1, begin, end)
+        _set_node(nodes, count, _ROOT, -1, begin, end)
         count += 1
         for token in range(begin, end):
-            while nodes[parent, 4] <= token:
-                parent = nodes[parent, 1]
+            while nodes[parent, _STOP] <= token:
+                parent = nodes[parent, _PARENT]
             while bracket < len(labels) and begins[bracket] == token:
-                _put(nodes, count, labels[bracket], parent, token, min(ends[bracket], nodes[parent, 4]))
+                _set_node(nodes, count, labels[bracket], parent, token, min(ends[bracket], nodes[parent, _STOP]))
                 parent = count
                 count += 1
                 bracket += 1
-            _put(nodes, count, tags[token], parent, token, token + 1)
+            _set_node(nodes, count, tags[token], parent, token, token + 1)
             count += 1
     return nodes
 
 
 @kernel
-def _put(nodes: np.ndarray, node: int, label: int, parent: int, first: int, stop: int) -> None:
-    nodes[node, 0], nodes[node, 1], nodes[node, 3], nodes[node, 4] = label, parent, first, stop
-    nodes[node, 2] = nodes[parent, 2] + 1 if parent >= 0 else 0
+def _set_node(nodes: np.ndarray, node: int, label: int, parent: int, first: int, stop: int) -> None:
+    nodes[node, _LABEL], nodes[node, _PARENT] = label, parent
+    nodes[node, _FIRST], nodes[node, _STOP] = first, stop
+    nodes[node, _DEPTH] = nodes[parent, _DEPTH] + 1 if parent >= 0 else 0

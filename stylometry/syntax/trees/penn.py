@@ -1,4 +1,4 @@
-"""Reading Penn brackets that were made elsewhere."""
+"""Reading trees in Penn Treebank brackets, such as those of a treebank or of benepar."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _PART = re.compile(
     r"\(\s*(?P<tag>[^\s()]+)\s+(?P<word>[^\s()]+)\s*\)|\(\s*(?P<label>[^\s()]*)|(?P<closing>\))|[^\s()]+"
 )
-_FUNCTION = re.compile(r"(?<=.)[-=].*")  # NP-SBJ-1, PP=2
+_FUNCTION_TAG = re.compile(r"(?<=.)[-=].*")  # NP-SBJ-1, PP=2
 _WRAPPERS = ("", "ROOT", "TOP")
 _UNESCAPED = {escape: mark for mark, escape in ESCAPES.items()} | {"``": '"', "''": '"'}
 
@@ -28,7 +28,10 @@ class Bracketing(NamedTuple):
 
 
 def read_brackets(trees: str, place: str) -> Bracketing:
-    """One sentence for each outermost bracket. Function tags, traces and the label at the very top are dropped."""
+    """Read each outermost bracket as one sentence. `place` names the input in error messages.
+
+    Function tags, traces and an outer ROOT or TOP are dropped.
+    """
     words: list[str] = []
     tags: list[str] = []
     phrases: list[tuple[str, int, int]] = []
@@ -43,20 +46,21 @@ def read_brackets(trees: str, place: str) -> Bracketing:
                 tags.append(part["tag"])
         elif part["label"] is not None:
             unclosed.append(len(phrases))
-            phrases.append((_FUNCTION.sub("", part["label"]), len(words), len(words)))
+            phrases.append((_FUNCTION_TAG.sub("", part["label"]), len(words), len(words)))
         elif part["closing"] and unclosed:
             closed = unclosed.pop()
             phrases[closed] = (*phrases[closed][:2], len(words))
         else:
-            fault = "a bracket that closes nothing" if part["closing"] else f"the untagged word {part[0][:30]!r}"
-            raise _malformed(place, f"{fault} at character {part.start()}")
+            problem = "a bracket that closes nothing" if part["closing"] else f"the untagged word {part[0][:30]!r}"
+            raise _malformed(place, f"{problem} at character {part.start()}")
     if unclosed:
         raise _malformed(place, f"{len(unclosed)} unclosed bracket(s)")
     kept = [phrase for phrase in phrases if phrase[0] not in _WRAPPERS and phrase[2] > phrase[1]]
     return Bracketing(words, tags, kept, sorted(set(starts) - {len(words)}))
 
 
-def joined(parts: Sequence[Bracketing]) -> Bracketing:
+def join_bracketings(parts: Sequence[Bracketing]) -> Bracketing:
+    """Join the trees of several texts, as if they were one text."""
     whole = Bracketing([], [], [], [])
     for part in parts:
         before = len(whole.words)
@@ -68,19 +72,24 @@ def joined(parts: Sequence[Bracketing]) -> Bracketing:
 
 
 def has_benepar_trees(doc: "Doc") -> bool:
-    """Whether benepar, which constituent-treelib's pipelines hold, has parsed this doc."""
-    # benepar offers no public test: its default for this attribute is a bare object.
-    return doc.has_extension("_constituent_data") and hasattr(doc._._constituent_data, "labels")
+    """Return whether benepar, the parser in constituent-treelib's pipelines, has parsed this doc."""
+    first_token = doc[:1]  # in benepar's trees, every single token is a constituent
+    if not first_token.has_extension("parse_string"):
+        return False
+    try:
+        return bool(first_token._.parse_string)
+    except Exception:  # benepar raises a plain Exception for a doc that it has not parsed, and has no other test
+        return False
 
 
 def benepar_brackets(doc: "Doc") -> Bracketing:
-    """Its leaves are the doc's tokens without white space."""
-    # A sentence may come as several fragments; one bracket round them keeps them one sentence.
-    found = read_brackets("".join(f"({sentence._.parse_string})" for sentence in doc.sents), "A tree from benepar")
-    if len(found.words) != sum(not token.is_space for token in doc):
+    """Return benepar's trees for the doc. Their leaves are the doc's tokens without white space."""
+    # A sentence may come as several fragments; one bracket around them keeps them one sentence.
+    bracketing = read_brackets("".join(f"({sentence._.parse_string})" for sentence in doc.sents), "A tree from benepar")
+    if len(bracketing.words) != sum(not token.is_space for token in doc):
         raise StylometryError("benepar's trees do not match spaCy's tokens: put it last in the pipeline.")
-    return found
+    return bracketing
 
 
-def _malformed(place: str, fault: str) -> StylometryError:
-    return StylometryError(f"{place} has {fault}: give whole Penn brackets, each word with its tag, as in (NN cat).")
+def _malformed(place: str, problem: str) -> StylometryError:
+    return StylometryError(f"{place} has {problem}: give whole Penn brackets, each word with its tag, as in (NN cat).")

@@ -1,4 +1,10 @@
-"""Constituent trees, projected from the dependency parse by the rules in `spines`."""
+"""Projecting constituent trees from the dependency parse.
+
+The tree rules have versions, because saved models depend on them. Version 1 is `_project_v1` with all that it calls,
+the rules in `projection_rules`, and `labels.coarse_table`. To change a tree, add a function to `TREE_RULES`.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,48 +14,56 @@ from stylometry.syntax.trees.nodes import PHRASE, Trees, nest
 from stylometry.syntax.trees.projection_rules import BASE, CORE, LEVELS, Spines, spines_of
 from stylometry.text.hashing import starts_of
 
+# Brackets are int64 [4, brackets], with these rows. Of two brackets with the same span, the lower rank is outside.
+_LABEL, _FIRST, _STOP, _RANK = range(4)
 
-def trees_of(syntax: Syntax) -> Trees:
-    """The trees that came with the parse, or else projected ones."""
+
+def trees_of(syntax: Syntax, version: int | None = None) -> Trees:
+    """Return the trees that came with the parse, or project them by this version of the rules (default: the newest)."""
     syntax.require("trees", "A constituent tree")
-    return syntax.trees if syntax.trees is not None else syntax.once(_project)
+    if syntax.trees is not None:
+        return syntax.trees
+    return syntax.once(TREE_RULES[max(TREE_RULES) if version is None else version])
 
 
-def _project(syntax: Syntax) -> Trees:
+def _project_v1(syntax: Syntax) -> Trees:
     spines = spines_of(syntax)
-    # Rearranging only ever moves a token up, so by the old depths dependents still come before their heads.
+    # The rules only ever move a token up, so sorting by the old depths still puts dependents before their heads.
     deepest_first = np.argsort(-syntax.depths, kind="stable")
-    first, stop = _level_spans(spines.heads, spines.levels, spines.is_mark, deepest_first)
-    asides = _asides(syntax)
-    brackets = np.hstack([_spine_brackets(syntax, spines, first, stop), _shells(syntax, spines, stop), asides])
-    return nest(*_tidied(brackets, asides, spines), syntax.tags, syntax.sentence_starts)
+    first, stop = _level_spans(spines.heads, spines.levels, spines.is_punctuation, deepest_first)
+    parentheses = _parenthesis_brackets(syntax)
+    brackets = np.hstack(
+        [_spine_brackets(syntax, spines, first, stop), _auxiliary_brackets(syntax, spines, stop), parentheses]
+    )
+    return nest(*_filter_and_sort(brackets, parentheses, spines), syntax.tags, syntax.sentence_starts)
 
 
-# Brackets are int64 [4, brackets]: label, first token, stop, and rank (of two with one span, the lower is outside).
+TREE_RULES: dict[int, Callable[[Syntax], Trees]] = {1: _project_v1}
 
 
 def _spine_brackets(syntax: Syntax, spines: Spines, first: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    """Return a bracket for each labelled level of each spine."""
     tokens, levels = np.nonzero(spines.labels)
     labels, begins, ends = spines.labels[tokens, levels], first[tokens, levels], stop[tokens, levels]
-    # The outermost phrase of a sentence takes in the marks at its edges.
+    # The outermost phrase of a sentence includes the punctuation at its edges.
     top = np.flatnonzero((syntax.depths[tokens] == 0) & (np.diff(tokens, append=-1) != 0))
     sentences = np.searchsorted(syntax.sentence_starts, tokens[top], side="right") - 1
-    alone = np.diff(starts_of(syntax.depths == 0)[syntax.sentence_starts])[sentences] == 1
-    top, sentences = top[alone], sentences[alone]
+    has_one_root = np.diff(starts_of(syntax.depths == 0)[syntax.sentence_starts])[sentences] == 1
+    top, sentences = top[has_one_root], sentences[has_one_root]
     begins[top], ends[top] = syntax.sentence_starts[sentences], syntax.sentence_starts[sentences + 1]
     return np.array([labels, begins, ends, (syntax.depths[tokens] + 1) * LEVELS - levels], np.int64)
 
 
-def _shells(syntax: Syntax, spines: Spines, stop: np.ndarray) -> np.ndarray:
-    """The VP that each auxiliary opens: (VP has (VP been (VP seen)))."""
-    tokens = np.flatnonzero(spines.opens_shell)
+def _auxiliary_brackets(syntax: Syntax, spines: Spines, stop: np.ndarray) -> np.ndarray:
+    """Return the VP that each auxiliary opens: (VP has (VP been (VP seen)))."""
+    tokens = np.flatnonzero(spines.opens_vp)
     heads = spines.heads[tokens]
     ranks = (syntax.depths[heads] + 1) * LEVELS - CORE
     return np.array([np.full(len(tokens), PHRASE["VP"]), tokens, stop[heads, BASE], ranks], np.int64)
 
 
-def _asides(syntax: Syntax) -> np.ndarray:
-    """A PRN round each innermost pair of round or square brackets inside a sentence."""
+def _parenthesis_brackets(syntax: Syntax) -> np.ndarray:
+    """Return a PRN for each innermost pair of round or square brackets inside a sentence."""
     marks = np.where(syntax.end - syntax.begin == 1, syntax.lower[syntax.begin], 0)
     opens, closes = (marks == ord("(")) | (marks == ord("[")), (marks == ord(")")) | (marks == ord("]"))
     tokens = np.flatnonzero(opens | closes)
@@ -59,18 +73,21 @@ def _asides(syntax: Syntax) -> np.ndarray:
     return np.array([np.full(len(pairs), PHRASE["PRN"]), begins, ends, np.zeros(len(pairs))], np.int64)
 
 
-def _tidied(brackets: np.ndarray, asides: np.ndarray, spines: Spines) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Labels, first tokens and stops of the brackets worth keeping, in the order in which they open."""
-    labels, begins, ends, ranks = brackets[:, ~spines.glued[brackets[1]] & ~spines.glued[brackets[2]]]
-    gaps = len(spines.glued)
-    # A phrase that holds the opening of an aside and its last word holds the closing mark too.
+def _filter_and_sort(
+    brackets: np.ndarray, parentheses: np.ndarray, spines: Spines
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Drop repeated brackets and those that split a word. Return labels, first tokens and stops in opening order."""
+    brackets = brackets[:, ~spines.inside_word[brackets[_FIRST]] & ~spines.inside_word[brackets[_STOP]]]
+    labels, begins, ends, ranks = brackets[_LABEL], brackets[_FIRST], brackets[_STOP], brackets[_RANK]
+    gaps = len(spines.inside_word)
+    # A phrase that holds the opening bracket and the last word of a parenthesis holds the closing bracket too.
     opened_at = np.full(gaps, -1)
-    opened_at[asides[2] - 1] = asides[1]
+    opened_at[parentheses[_STOP] - 1] = parentheses[_FIRST]
     ends = ends + (begins <= opened_at[ends])
     order = np.lexsort((ranks, begins * gaps - ends))
     labels, begins, ends = labels[order], begins[order], ends[order]
-    # Of two nested phrases with the same label and the same words, one will do.
-    words_before = starts_of(~spines.is_mark)
+    # Of two nested phrases with the same label and the same words, only the outer one is kept.
+    words_before = starts_of(~spines.is_punctuation)
     kept = np.ones(len(labels), np.bool_)
     kept[1:] = (np.diff(labels) != 0) | (np.diff(words_before[begins]) != 0) | (np.diff(words_before[ends]) != 0)
     kept[1:] |= begins[1:] >= ends[:-1]
@@ -79,9 +96,9 @@ def _tidied(brackets: np.ndarray, asides: np.ndarray, spines: Spines) -> tuple[n
 
 @kernel
 def _level_spans(
-    heads: np.ndarray, levels: np.ndarray, is_mark: np.ndarray, deepest_first: np.ndarray
+    heads: np.ndarray, levels: np.ndarray, is_punctuation: np.ndarray, deepest_first: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """int32 [tokens, LEVELS], twice: the tokens that each level of each spine covers, lower levels included."""
+    """Return the first token and the stop of each level of each spine, lower levels included: [tokens, LEVELS]."""
     first, stop = np.empty((len(heads), LEVELS), np.int32), np.empty((len(heads), LEVELS), np.int32)
     for token in range(len(heads)):
         for level in range(LEVELS):
@@ -89,7 +106,7 @@ def _level_spans(
     for token in deepest_first:
         begin, end = first[token, LEVELS - 1], stop[token, LEVELS - 1]
         head = heads[token]
-        if head != token and not (is_mark[token] and end - begin == 1):
+        if head != token and not (is_punctuation[token] and end - begin == 1):
             for level in range(levels[token], LEVELS):
                 first[head, level] = min(first[head, level], begin)
                 stop[head, level] = max(stop[head, level], end)

@@ -14,7 +14,7 @@ from stylometry.features.families.dependency import Dependency
 from stylometry.features.families.pos import Pos
 from stylometry.syntax.assemble import syntax_from_docs
 from stylometry.syntax.labels import COARSE_NAMES, RELATION_NAMES, TAG_NAMES
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.parser import make_parser
 from stylometry.syntax.trees.external_trees import read_trees
 from stylometry.syntax.trees.projection import trees_of
 from stylometry.text.tokenize import tokenize
@@ -34,7 +34,7 @@ def of_docs(*docs):
 
 @pytest.fixture(scope="module")
 def parsed():
-    parser = Parser(lemmas=True)
+    parser = make_parser(lemmas=True)
     try:
         parser.require()
     except StylometryError as error:
@@ -110,9 +110,9 @@ def assert_stream_is(stream, expected):
         ),
     ],
 )
-def test_values_worked_out_on_paper(small, family, expected):
-    found = values(family, small)
-    assert {name: found[name] for name in expected} == pytest.approx(expected)
+def test_values_match_a_worked_example(small, family, expected):
+    actual = values(family, small)
+    assert {name: actual[name] for name in expected} == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_term_has_a_name_and_points_at_its_words(small, family, view, first, s
     assert small.texts[0][slice(*stream.span(first, stop))] == quote
 
 
-def test_lemmas_and_morphology_need_asking_for(parsed, small):
+def test_lemmas_and_morphology_must_be_asked_for(parsed, small):
     assert Pos().stream(parsed("Mice were running."), "lemmas").name(0, 3) == "mouse be run"
     assert Pos().stream(parsed("Mice were running."), "morphology").name(0, 1) == "Number=Plur"
     with pytest.raises(StylometryError, match="pos.lemmas needs"):
@@ -167,7 +167,7 @@ def test_paths_productions_and_yngve_depths_match_their_naive_twins(random_batch
 
     def load(node):
         parent = trees.parents[node]
-        return 0 if parent < 0 else load(parent) + sum(sister > node for sister in children[parent])
+        return 0 if parent < 0 else load(parent) + sum(sibling > node for sibling in children[parent])
 
     assert_stream_is(Constituents().stream(random_batch, "paths"), [path for node in nodes for path in paths(node, 7)])
     rules = [f"{label[node]} -> {' '.join(label[i] for i in children[node])}" for node in nodes if children[node]]
@@ -187,12 +187,12 @@ def test_a_text_has_the_same_row_and_terms_in_any_batch(parsed, family):
         alone = parsed(text)
         np.testing.assert_array_equal(family.dense(alone)[0], rows[number])
         for view, stream in streams.items():
-            own = stream.symbols[stream.starts[number] : stream.starts[number + 1]]
-            np.testing.assert_array_equal(family.stream(alone, view).symbols, own)
+            symbols = stream.symbols[stream.starts[number] : stream.starts[number + 1]]
+            np.testing.assert_array_equal(family.stream(alone, view).symbols, symbols)
 
 
 @each_family
-def test_rates_hold_still_when_a_text_is_doubled(parsed, family):
+def test_rates_do_not_change_when_a_text_is_doubled(parsed, family):
     once, twice = family.dense(parsed(PROSE, f"{PROSE}\n\n{PROSE}"))
     rates = np.array([column.rate for column in family.columns]) & ~np.isnan(once)
     np.testing.assert_allclose(twice[rates], once[rates], atol=1e-9)
@@ -217,7 +217,7 @@ def test_trees_from_outside_serve_constituents_and_pos_but_not_dependency(small)
         Dependency().dense(given)
 
 
-def test_wrong_settings_and_views_are_wrong_calls(small):
+def test_wrong_settings_and_views_are_usage_errors(small):
     for wrong in (lambda: Dependency(depth=0), lambda: Constituents(longest="7"), lambda: Pos().stream(small, "x")):
         with pytest.raises(UsageError):
             wrong()

@@ -1,4 +1,4 @@
-"""The `lm` family: how a pretrained causal language model, or a pair of them, takes a text."""
+"""The `lm` family: how predictable a text is to one or two pretrained causal language models."""
 
 from collections.abc import Sequence
 
@@ -6,8 +6,8 @@ import numpy as np
 
 from stylometry.errors import StylometryError
 from stylometry.features.core.base import Batch, Column, Family
-from stylometry.features.core.pretrained import check_settings, identity, import_transformers, recall, remember
-from stylometry.features.families.lm.tokens import OF_ONE, OF_PAIR, causal_models, token_measures
+from stylometry.features.core.pretrained import check_settings, import_transformers, read_cached, write_cached
+from stylometry.features.families.lm.tokens import MODEL_MEASURES, PAIR_MEASURES, causal_models, token_measures
 
 DEFAULT_MODELS = ("distilbert/distilgpt2", "openai-community/gpt2")
 
@@ -22,6 +22,9 @@ _MEASURES = {
 _MOMENTS = ("mean", "variance", "skewness", "kurtosis")
 _SERIES = {"": "the {}", "diff_": "the changes in the {}", "diff2_": "the second differences of the {}"}
 _QUANTILES = {"min": "least", "median": "median", "max": "greatest"}
+# The rows of `token_measures` that the Binoculars score is made from.
+_SECOND_SURPRISAL = len(MODEL_MEASURES) + MODEL_MEASURES.index("surprisal")
+_CROSS_ENTROPY = 2 * len(MODEL_MEASURES) + PAIR_MEASURES.index("cross_entropy")
 _BINOCULARS = Column(
     "binoculars",
     "Binoculars score",
@@ -32,8 +35,10 @@ _BINOCULARS = Column(
 
 
 class Lm(Family):
-    """`models` are one or two names or folders; of a pair, the first is Binoculars' observer and the second its
-    performer. `measures` limits the columns. `window` is in tokens. With `cache`, values are kept on disk.
+    """Summarises the language models' measures of each token.
+
+    `models` are one or two names or folders. In a pair, the first is Binoculars' observer and the second is its
+    performer. `measures` limits the columns. `window` is in tokens. `cache` keeps the measures on disk.
     """
 
     name = "lm"
@@ -45,7 +50,7 @@ class Lm(Family):
     def __init__(
         self,
         models: Sequence[str] = DEFAULT_MODELS,
-        measures: Sequence[str] = (*OF_ONE, *OF_PAIR),
+        measures: Sequence[str] = (*MODEL_MEASURES, *PAIR_MEASURES),
         window: int = 512,
         cache: bool = False,
     ) -> None:
@@ -57,15 +62,15 @@ class Lm(Family):
         if unknown := sorted(set(measures) - set(_MEASURES)):
             raise StylometryError(f"The family lm has no measure {unknown[0]!r}. Choose from: {', '.join(_MEASURES)}.")
         self._paired = len(self.models) == 2
-        rows = [("", name) for name in OF_ONE]
+        rows = [("", name) for name in MODEL_MEASURES]
         if self._paired:
-            rows += [("second_", name) for name in OF_ONE] + [("", name) for name in OF_PAIR]
+            rows += [("second_", name) for name in MODEL_MEASURES] + [("", name) for name in PAIR_MEASURES]
         self._rows = {row: pair for row, pair in enumerate(rows) if pair[1] in measures}
 
     @property
     def columns(self) -> Sequence[Column]:
-        each = [column for prefix, name in self._rows.values() for column in _described(prefix, name)]
-        return [*each, _BINOCULARS] if self._paired else each
+        columns = [column for prefix, name in self._rows.values() for column in _measure_columns(prefix, name)]
+        return [*columns, _BINOCULARS] if self._paired else columns
 
     def require(self) -> None:
         import_transformers()
@@ -73,51 +78,51 @@ class Lm(Family):
     def dense(self, batch: Batch) -> np.ndarray:
         values = np.full((len(batch), len(self.columns)), np.nan)
         for row, text in zip(values, batch.tokens.strings(), strict=True):
-            tokens = self.of_tokens(text).astype(np.float64)
+            tokens = self.measure_tokens(text).astype(np.float64)
             if tokens.shape[1]:
-                found = summaries(tokens[list(self._rows)]).ravel()
-                row[: len(found)] = found
+                summary = summaries(tokens[list(self._rows)]).ravel()
+                row[: len(summary)] = summary
                 if self._paired:
-                    row[-1] = tokens[len(OF_ONE)].mean() / tokens[2 * len(OF_ONE)].mean()
+                    row[-1] = tokens[_SECOND_SURPRISAL].mean() / tokens[_CROSS_ENTROPY].mean()
         return values
 
-    def of_tokens(self, text: str) -> np.ndarray:
-        """As `token_measures`."""
+    def measure_tokens(self, text: str) -> np.ndarray:
+        """Return `token_measures` for the text, from the cache if it is on."""
         if not self.cache:
             return token_measures(text, causal_models(self.models), self.window)
-        names = list(map(identity, self.models))
-        values = recall(self.name, names, self.window, text)
+        values = read_cached(self, self.models, self.window, text)
         if values is None:
             models = causal_models(self.models)
             values = token_measures(text, models, self.window)
-            remember(values, self.name, names, self.window, text)
-            # What a pair has worked out also serves a recipe with one of the two, if it would read the same.
-            if self._paired and len({(own.longest, own.network.config.vocab_size) for own in models}) == 1:
-                for name, own in zip(names, np.split(values[: 2 * len(OF_ONE)], 2), strict=True):
-                    remember(own, self.name, [name], self.window, text)
+            write_cached(self, self.models, self.window, text, values)
+            # Each model of a pair gives the same values alone, if both have the same window and vocabulary size.
+            if self._paired and len({(model.max_tokens, model.network.config.vocab_size) for model in models}) == 1:
+                for name, model_values in zip(self.models, np.split(values[: 2 * len(MODEL_MEASURES)], 2), strict=True):
+                    write_cached(self, [name], self.window, text, model_values)
         return values
 
 
 def summaries(series: np.ndarray) -> np.ndarray:
-    """[series, summaries] in the order of their columns, from [series, tokens]."""
-    found = [_moments(np.diff(series, order)) for order in range(len(_SERIES))]
-    return np.vstack([*found, np.quantile(series, [0, 0.5, 1], axis=1)]).T
+    """Summarise [series, tokens] as [series, summaries], in the order of the columns."""
+    moments = [_moments(np.diff(series, order)) for order in range(len(_SERIES))]
+    return np.vstack([*moments, np.quantile(series, [0, 0.5, 1], axis=1)]).T
 
 
 def _moments(series: np.ndarray) -> np.ndarray:
-    """Of the population; the kurtosis is the excess over a normal distribution's."""
-    found = np.full((len(_MOMENTS), len(series)), np.nan)
+    """Return the population moments of each series, in the order of `_MOMENTS`. The kurtosis is excess kurtosis."""
+    mean = variance = skewness = kurtosis = np.full(len(series), np.nan)
     if series.shape[1]:
-        found[0] = series.mean(axis=1)
+        mean = series.mean(axis=1)
     if series.shape[1] > 1:
-        off = series - found[0, :, None]
-        found[1] = (off**2).mean(axis=1)
-        variance = np.where(found[1] > 0, found[1], np.nan)
-        found[2], found[3] = (off**3).mean(axis=1) / variance**1.5, (off**4).mean(axis=1) / variance**2 - 3
-    return found
+        deviations = series - mean[:, None]
+        variance = (deviations**2).mean(axis=1)
+        positive_variance = np.where(variance > 0, variance, np.nan)
+        skewness = (deviations**3).mean(axis=1) / positive_variance**1.5
+        kurtosis = (deviations**4).mean(axis=1) / positive_variance**2 - 3
+    return np.array([mean, variance, skewness, kurtosis])
 
 
-def _described(prefix: str, name: str) -> list[Column]:
+def _measure_columns(prefix: str, name: str) -> list[Column]:
     what, formula = _MEASURES[name]
     what = what.format("the second language model" if prefix else "the language model")
     formula = formula.replace(" p", " q") if prefix else formula

@@ -1,9 +1,10 @@
-"""The fetch is tried against a small conda channel on loopback."""
+"""Finding a pipeline. Fetching is tested against a small conda channel on the loopback address."""
 
 import asyncio
 import hashlib
 import io
 import json
+import pickle
 import tarfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -13,19 +14,19 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from stylometry.errors import StylometryError
+from stylometry.syntax.parser import make_parser
 from stylometry.syntax.spacy import locate
-from stylometry.syntax.spacy.locate import Package, fetch, find_parser, version_of
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.spacy.locate import Package, declared_version, fetch, find_parser
 from stylometry.text.tokenize import tokenize
 
 META = json.dumps({"lang": "en", "name": "toy", "version": "1.0"})
 ARCHIVE = "spacy-model-en_toy-1.0-0.tar.bz2"
 
 
-def plant(folder):
+def write_fake_pipeline(folder, meta=META):
     folder.mkdir(parents=True)
     (folder / "config.cfg").write_text("not a configuration")
-    (folder / "meta.json").write_text(META)
+    (folder / "meta.json").write_text(meta)
     return folder
 
 
@@ -89,24 +90,24 @@ def folders(parent):
 
 def test_first_runs_that_start_together_fetch_once(channel, tmp_path):
     with ThreadPoolExecutor(3) as pool:
-        found = set(pool.map(lambda _: fetch(channel.package, tmp_path), range(3)))
-    assert found == {tmp_path / "en_toy-1.0"}
+        results = set(pool.map(lambda _: fetch(channel.package, tmp_path), range(3)))
+    assert results == {tmp_path / "en_toy-1.0"}
     assert (tmp_path / "en_toy-1.0" / "config.cfg").read_text() == "whole"
     assert channel.downloads == 1
 
 
 def test_a_fetch_works_in_a_notebook_and_clears_what_a_killed_one_left(channel, tmp_path):
-    plant(tmp_path / ".en_toy-1.0-abc" / "package")
+    write_fake_pipeline(tmp_path / ".en_toy-1.0-abc" / "package")
 
     async def cell():
         return fetch(channel.package, tmp_path)
 
-    assert version_of(asyncio.run(cell())) == "en_toy-1.0"
+    assert declared_version(asyncio.run(cell())) == "en_toy-1.0"
     assert folders(tmp_path) == ["en_toy-1.0"]
 
 
 @pytest.mark.parametrize("fault", ["cut off", "other content", "other listing", "no channel"])
-def test_a_failed_fetch_leaves_nothing_and_names_the_remedy(channel, tmp_path, fault):
+def test_a_failed_fetch_leaves_nothing_and_names_the_fix(channel, tmp_path, fault):
     package = channel.package
     if fault == "cut off":
         channel.cut_at = 100
@@ -116,33 +117,80 @@ def test_a_failed_fetch_leaves_nothing_and_names_the_remedy(channel, tmp_path, f
         package = replace(package, sha256="0" * 64)
     else:
         channel.files.clear()
-    with pytest.raises(StylometryError, match="could not be fetched.*stylometry download") as raised:
+    with pytest.raises(StylometryError, match="could not be fetched.*stylometry.download") as raised:
         fetch(package, tmp_path)
     assert "\n" not in str(raised.value)
     assert folders(tmp_path) == []
 
 
-def test_the_order_is_setting_package_cache_fetch(channel, tmp_path, monkeypatch):
+def test_the_default_comes_from_the_variable_then_a_package_then_a_cache_then_a_fetch(channel, tmp_path, monkeypatch):
     monkeypatch.setattr(locate, "PACKAGE", channel.package)
     monkeypatch.setenv("STYLOMETRY_CACHE", str(tmp_path / "cache"))
     cached = tmp_path / "cache" / "parsers" / "en_toy-1.0"
     assert find_parser("en_toy") == cached
-    monkeypatch.setattr(locate, "cache_folder", lambda: tmp_path / "elsewhere")  # as when the cache is read-only
+    monkeypatch.setattr(locate, "read_only_folders", lambda: [tmp_path / "missing", tmp_path / "cache"])
+    monkeypatch.setenv("STYLOMETRY_CACHE", str(tmp_path / "elsewhere"))
     assert find_parser("en_toy") == cached
     assert channel.downloads == 1
-    installed = plant(tmp_path / "site" / "en_toy" / "en_toy-1.0")
+    installed = write_fake_pipeline(tmp_path / "site" / "en_toy" / "en_toy-1.0")
     monkeypatch.syspath_prepend(tmp_path / "site")
     assert find_parser("en_toy") == installed
-    monkeypatch.setenv("STYLOMETRY_PARSER", str(plant(tmp_path / "chosen")))
+    monkeypatch.setenv("STYLOMETRY_PARSER", str(write_fake_pipeline(tmp_path / "chosen")))
     assert find_parser("en_toy") == tmp_path / "chosen"
 
 
 def test_a_missing_or_broken_pipeline_is_named(tmp_path, monkeypatch):
     with pytest.raises(StylometryError, match="'xx_absent' is not installed"):
-        Parser("xx_absent").require()
+        make_parser("xx_absent").require()
     monkeypatch.setenv("STYLOMETRY_PARSER", str(tmp_path / "typo"))
     with pytest.raises(StylometryError, match="STYLOMETRY_PARSER.*typo"):
-        Parser().require()
-    plant(tmp_path / "typo")
+        make_parser().require()
+    write_fake_pipeline(tmp_path / "typo")
     with pytest.raises(StylometryError, match="typo cannot be loaded"):
-        Parser()(tokenize(["Some words."]))
+        make_parser()(tokenize(["Some words."]))
+
+
+def test_the_variable_never_replaces_a_pipeline_that_is_asked_for_by_name(tmp_path, monkeypatch):
+    installed = write_fake_pipeline(tmp_path / "site" / "en_other" / "en_other-1.0")
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setenv("STYLOMETRY_PARSER", str(write_fake_pipeline(tmp_path / "chosen")))
+    assert find_parser() == tmp_path / "chosen"
+    assert find_parser("en_other") == find_parser(str(installed)) == installed
+    with pytest.raises(StylometryError, match="'xx_absent' is not installed"):
+        find_parser("xx_absent")
+    assert find_parser("en_toy") == tmp_path / "chosen"  # the folder holds that very pipeline
+
+
+def test_a_folder_of_several_pipelines_is_refused(tmp_path):
+    for name in ("model-best", "model-last"):
+        write_fake_pipeline(tmp_path / name)
+    with pytest.raises(StylometryError, match="holds no spaCy pipeline"):
+        find_parser(str(tmp_path))
+
+
+@pytest.fixture
+def newer_installed(channel, tmp_path, monkeypatch):
+    """The pinned pipeline is en_toy 1.0, but version 2.0 is installed and the cache is empty."""
+    monkeypatch.setattr(locate, "PACKAGE", channel.package)
+    monkeypatch.setenv("STYLOMETRY_CACHE", str(tmp_path / "cache"))
+    write_fake_pipeline(tmp_path / "site" / "en_toy" / "en_toy-2.0", META.replace("1.0", "2.0"))
+    monkeypatch.syspath_prepend(tmp_path / "site")
+
+
+def test_a_model_keeps_the_pinned_pipeline_when_another_version_is_installed(newer_installed, channel):
+    assert make_parser("en_toy").matches("en_toy-2.0")
+    assert not make_parser("en_toy", trained_with="en_toy-0.5").matches("en_toy-0.5")
+    assert channel.downloads == 0
+    parser = make_parser("en_toy", trained_with="en_toy-1.0")
+    assert parser.matches("en_toy-1.0") and pickle.loads(pickle.dumps(parser)).folder == parser.folder
+    assert channel.downloads == 1
+
+
+def test_if_the_pinned_pipeline_cannot_be_fetched_the_installed_one_runs_with_a_warning(
+    newer_installed, channel, caplog
+):
+    channel.files.clear()
+    parser = make_parser("en_toy", trained_with="en_toy-1.0")
+    assert not parser.matches("en_toy-1.0")
+    assert pickle.loads(pickle.dumps(parser)).folder == parser.folder
+    assert caplog.text.count("Falling back to the installed en_toy-2.0") == 1

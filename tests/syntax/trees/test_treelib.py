@@ -1,4 +1,4 @@
-"""Against the real constituent-treelib and benepar. These run only where the `treelib` extra is installed."""
+"""Tests with the real constituent-treelib and benepar. These run only where the `treelib` extra is installed."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,7 @@ import stylometry
 from stylometry.features.core.base import Batch
 from stylometry.features.families.constituents import Constituents
 from stylometry.syntax.assemble import syntax_from_docs
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.parser import make_parser
 from stylometry.syntax.trees.external_trees import is_tree, read_trees
 from stylometry.syntax.trees.nodes import bracket_string
 from stylometry.syntax.trees.projection import trees_of
@@ -50,7 +50,7 @@ def benepar_nlp(parser, tmp_path_factory):
     return nlp
 
 
-def test_our_trees_load_in_it_and_come_back_unchanged(parser):
+def test_our_trees_load_in_treelib_and_come_back_unchanged(parser):
     ours = stylometry.constituent_trees(TEXT)
     theirs = [treelib.BracketedTree(tree) for tree in ours]
     assert all(tree.valid_structure() for tree in theirs)
@@ -60,7 +60,7 @@ def test_our_trees_load_in_it_and_come_back_unchanged(parser):
         assert strings(read_trees([given])[1]) == ours
 
 
-def test_its_trees_give_the_features_of_the_text(parser):
+def test_treelibs_trees_give_the_features_of_the_text(parser):
     texts, syntax = read_trees([[treelib.BracketedTree(tree) for tree in stylometry.constituent_trees(TEXT)]])
     given = Constituents().dense(Batch(texts, tokenize(texts), lambda _: syntax))
     np.testing.assert_allclose(given, Constituents().dense(Batch([TEXT], tokenize([TEXT]), parser)))
@@ -75,12 +75,17 @@ def test_trees_without_tags_are_refused():
 def test_a_benepar_pipeline_gives_its_own_trees(benepar_nlp):
     docs = [benepar_nlp(TEXT), benepar_nlp("Rain fell.")]
     expected = [f"(ROOT {sentence._.parse_string})" for doc in docs for sentence in doc.sents]
-    assert strings(Parser(nlp=benepar_nlp)(tokenize([f"{TEXT}\n\nRain fell.", ""]))) == expected
+    assert strings(make_parser(nlp=benepar_nlp)(tokenize([f"{TEXT}\n\nRain fell.", ""]))) == expected
     assert strings(syntax_from_docs(docs)) == expected
     assert expected[:-1] != stylometry.constituent_trees(TEXT)
 
 
-def test_a_constituent_tree_object_is_taken(benepar_nlp):
+def test_a_constituent_tree_object_is_accepted(benepar_nlp):
     sentence = "The keeper of the lighthouse did not light the lamp that night."
     expected = f"(ROOT {next(benepar_nlp(sentence).sents)._.parse_string})"
     assert strings(read_trees([treelib.ConstituentTree(sentence, benepar_nlp)])[1]) == [expected]
+
+
+def test_a_doc_that_benepar_has_not_parsed_gets_projected_trees(benepar_nlp):
+    doc = benepar_nlp(TEXT, disable=["benepar"])
+    assert strings(syntax_from_docs([doc, benepar_nlp.make_doc("")])) == stylometry.constituent_trees(TEXT)

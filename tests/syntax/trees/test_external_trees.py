@@ -51,7 +51,7 @@ def test_a_very_deep_tree_is_read():
 
 
 @pytest.mark.parametrize("text", ["", "Plain words.", "(A) is right.", "(See (a) above)", "(AP) (Rome) News", [], 7])
-def test_prose_is_no_tree(text):
+def test_prose_is_not_read_as_a_tree(text):
     assert not is_tree(text)
 
 
@@ -59,11 +59,11 @@ def test_prose_is_no_tree(text):
     ("broken", "fault"),
     [(TREE[:-1], "1 unclosed"), (TREE + ")", "closes nothing"), ("(S (NP the cat))", "untagged word 'the'")],
 )
-def test_a_broken_tree_is_refused_with_its_place(broken, fault):
+def test_a_broken_tree_is_refused_with_its_position(broken, fault):
     with pytest.raises(StylometryError, match=f"position 1 has .*{fault}"):
         read_trees([TREE, broken])
 
 
-def test_what_is_no_tree_at_all_is_a_wrong_call():
+def test_an_item_that_is_not_a_tree_is_a_usage_error():
     with pytest.raises(UsageError, match="position 0 is a NoneType"):
         read_trees([None])

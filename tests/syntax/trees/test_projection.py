@@ -1,3 +1,4 @@
+import doctest
 import json
 import re
 import runpy
@@ -10,14 +11,17 @@ from spacy.vocab import Vocab
 
 import stylometry
 from stylometry.errors import UsageError
+from stylometry.features.core.base import Batch
+from stylometry.features.families.constituents import Constituents
 from stylometry.syntax.assemble import syntax_from_docs
 from stylometry.syntax.labels import RELATION_NAMES, TAG_NAMES
 from stylometry.syntax.trees.external_trees import read_trees
 from stylometry.syntax.trees.nodes import PHRASE, bracket_string, nest
-from stylometry.syntax.trees.projection import _level_spans, trees_of
+from stylometry.syntax.trees.projection import TREE_RULES, _level_spans, trees_of
 from stylometry.syntax.trees.projection_rules import LEVELS
+from stylometry.text.tokenize import tokenize
 
-SCORER = Path(__file__).parents[3] / "shared" / "score_trees.py"
+SCORER = Path(__file__).parents[4] / "shared" / "score_trees.py"
 
 
 def strings(syntax):
@@ -94,13 +98,13 @@ def test_any_parse_gives_trees_that_read_back_with_every_word_in_order(seed):
 def test_level_spans_match_the_naive_twin(seed):
     random, size = np.random.default_rng(seed), 30
     heads = np.array([random.integers(max(i, 1)) for i in range(size)], np.int32)
-    levels, is_mark = random.integers(LEVELS, size=size).astype(np.int8), random.random(size) < 0.2
+    levels, is_punctuation = random.integers(LEVELS, size=size).astype(np.int8), random.random(size) < 0.2
 
     def covered(token, level):
         below = [covered(i, LEVELS) for i in range(1, size) if heads[i] == token and levels[i] <= level]
-        return {token}.union(*(part for part in below if len(part) > 1 or not is_mark[min(part)]))
+        return {token}.union(*(part for part in below if len(part) > 1 or not is_punctuation[min(part)]))
 
-    first, stop = _level_spans(heads, levels, is_mark, np.arange(size)[::-1].copy())
+    first, stop = _level_spans(heads, levels, is_punctuation, np.arange(size)[::-1].copy())
     for token, level in np.ndindex(size, LEVELS):
         assert (first[token, level], stop[token, level] - 1) == (min(covered(token, level)), max(covered(token, level)))
 
@@ -138,7 +142,26 @@ def test_the_public_call_gives_one_string_a_sentence(parser):
         stylometry.constituent_trees(["The cat sleeps."])
 
 
-@pytest.mark.skipif(not SCORER.exists(), reason="needs the treebank in ../shared")
+def test_the_example_in_the_docstring_runs(parser):
+    (example,) = doctest.DocTestFinder().find(stylometry.constituent_trees)
+    assert doctest.DocTestRunner().run(example) == (0, 2)
+
+
+def test_new_tree_rules_change_the_public_trees_but_not_the_released_family(parser, monkeypatch):
+    def values():
+        batch, family = Batch([text], tokenize([text]), parser), Constituents()
+        return [family.dense(batch), *(family.stream(batch, view).symbols for view in family.views)]
+
+    text = "The cat sleeps."
+    before = values()
+    monkeypatch.setitem(
+        TREE_RULES, max(TREE_RULES) + 1, lambda syntax: nest([], [], [], syntax.tags, syntax.sentence_starts)
+    )
+    assert stylometry.constituent_trees(text) == ["(ROOT (DT The) (NN cat) (VBZ sleeps) (. .))"]
+    np.testing.assert_equal(values(), before)
+
+
+@pytest.mark.skipif(not SCORER.exists(), reason="the treebank and its scorer are not beside the checkout")
 def test_bracket_f1_on_the_treebank(parser, monkeypatch, capsys):
     monkeypatch.setattr("sys.argv", [str(SCORER)])
     runpy.run_path(str(SCORER), run_name="__main__")

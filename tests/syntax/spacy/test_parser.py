@@ -1,20 +1,21 @@
 import gc
 import pickle
-import sqlite3
+import shutil
 from collections import Counter
-from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import stylometry
 from stylometry.errors import StylometryError, UsageError
+from stylometry.runtime.cache import cache_folder
 from stylometry.syntax.labels import COARSE_NAMES, RELATION_NAMES, TAG_NAMES
-from stylometry.syntax.spacy import parser as parser_module
-from stylometry.syntax.spacy import pieces, pipeline
-from stylometry.syntax.spacy.parse_cache import FILE_NAME
-from stylometry.syntax.spacy.parser import Parser
+from stylometry.syntax.parser import make_parser
+from stylometry.syntax.spacy import batch_invariant_ops, pieces, pipeline
+from stylometry.syntax.spacy.locate import download_parser
 from stylometry.syntax.trees.projection import trees_of
 from stylometry.text.hashing import hash_strings
 from stylometry.text.tokenize import tokenize
@@ -36,16 +37,6 @@ def same(one, other):
     return all(np.array_equal(getattr(one, name), getattr(other, name)) for name in ARRAYS)
 
 
-@pytest.fixture
-def cache(parser, tmp_path, monkeypatch):
-    monkeypatch.setattr(parser_module, "cache_folder", lambda: tmp_path)
-    return tmp_path / FILE_NAME
-
-
-def forbid_parsing(monkeypatch):
-    monkeypatch.setattr(parser_module, "load_pipeline", lambda *_: pytest.fail("spaCy was loaded"))
-
-
 def test_the_arrays_say_what_spacy_says(parser):
     syntax = parser(tokenize(TEXTS[:1]))
     doc = pipeline.load_pipeline(parser.folder, False)(TEXTS[0])
@@ -65,7 +56,7 @@ def test_the_label_tables_hold_all_of_the_parsers_labels(parser):
 
 
 def test_lemmas_morphology_and_coarse_tags_agree_with_spacys_own_rules(parser):
-    syntax = Parser(lemmas=True)(tokenize(TEXTS[2:]))
+    syntax = make_parser(lemmas=True)(tokenize(TEXTS[2:]))
     nlp = pipeline.load_pipeline(parser.folder, True)
     tokens = [token for piece in [*TEXTS[2].split("\n\n"), TEXTS[3]] for token in nlp(piece)]
     assert [syntax.lemmas.names[i] for i in syntax.lemmas.ids] == [token.lemma_ for token in tokens]
@@ -87,7 +78,7 @@ def test_a_blank_line_ends_a_sentence_and_is_no_token(parser):
     assert 2 in syntax.sentence_starts
 
 
-def test_a_text_is_parsed_alone_as_among_others(parser):
+def test_a_text_has_the_same_parse_in_any_batch(parser):
     together = parser(tokenize(TEXTS))
     for number, text in enumerate(TEXTS):
         alone, (first, stop) = parser(tokenize([text])), together.token_starts[number : number + 2]
@@ -117,7 +108,7 @@ def test_a_long_paragraph_is_cut_between_sentences_or_else_words(parser, monkeyp
     monkeypatch.setattr(pieces, "LONGEST_PIECE", 100)
     tokens = tokenize(["Before.", sentence * 30])
     text = tokens.strings()[1]
-    parts = [text[begin:end] for begin, end in pieces.cut_text(tokens, 1, text).pieces]
+    parts = [text[begin:end] for begin, end in pieces.cut_texts(tokens)[1].pieces]
     assert "".join(parts) == text
     assert max(map(len, parts)) <= 110
     assert all(part.endswith(sentence[-2:] if "." in sentence else " ") for part in parts[:-1])
@@ -134,11 +125,11 @@ def test_any_string_gives_whole_trees_and_offsets_inside_it(parser, texts):
     assert trees_of(syntax).first[trees_of(syntax).leaves].tolist() == list(range(len(syntax.tags)))
 
 
-def test_the_hosts_thinc_setting_is_left_alone_and_the_vocabulary_is_bounded(parser, monkeypatch):
+def test_the_callers_thinc_setting_is_kept_and_the_vocabulary_is_bounded(parser, monkeypatch):
     from thinc.api import get_current_ops
 
     before, first = get_current_ops(), pipeline.load_pipeline(parser.folder, False)
-    monkeypatch.setattr(pipeline, "MOST_NEW_STRINGS", 50)
+    monkeypatch.setattr(pipeline, "MAX_NEW_STRINGS", 50)
     parser(tokenize([" ".join(f"coinage{number}" for number in range(60))]))
     second = pipeline.load_pipeline(parser.folder, False)
     assert second is not first
@@ -147,20 +138,20 @@ def test_the_hosts_thinc_setting_is_left_alone_and_the_vocabulary_is_bounded(par
     assert not second.get_pipe("tok2vec").model.ops.use_blis
 
 
-@pytest.mark.parametrize("most_new_strings", [100_000, 0])
-def test_parsing_leaves_nothing_large_for_the_garbage_collector(parser, monkeypatch, most_new_strings):
+@pytest.mark.parametrize("max_new_strings", [100_000, 0])
+def test_parsing_leaves_nothing_large_for_the_garbage_collector(parser, monkeypatch, max_new_strings):
     def count():
         kinds = Counter(type(thing).__name__ for thing in gc.get_objects())
         return [kinds[name] for name in ("English", "Vocab", "Model", "ParserStepModel")]
 
     parser(tokenize(TEXTS))
-    monkeypatch.setattr(pipeline, "MOST_NEW_STRINGS", most_new_strings)
+    monkeypatch.setattr(pipeline, "MAX_NEW_STRINGS", max_new_strings)
     gc.collect()
     gc.disable()
     try:
         before = count()
         for number in range(2):
-            parser(tokenize([f"The novelty{number}x{most_new_strings} left at dawn."]))
+            parser(tokenize([f"The novelty{number}x{max_new_strings} left at dawn."]))
         assert count() == before
     finally:
         gc.enable()
@@ -171,52 +162,52 @@ def test_a_parser_survives_pickling(parser):
     assert parser.version == "en_core_web_sm-3.8.0"
 
 
-@pytest.mark.parametrize("lemmas", [False, True])
-def test_cached_parses_are_the_same_and_need_no_spacy(cache, monkeypatch, lemmas):
-    fresh = Parser(lemmas=lemmas, cache=True)(tokenize(TEXTS))
-    forbid_parsing(monkeypatch)
-    again = Parser(lemmas=lemmas, cache=True)(tokenize(TEXTS))
-    assert same(fresh, again)
-    if lemmas:
-        assert [again.lemmas.names[i] for i in again.lemmas.ids[:3]] == ["the", "ferry", "leave"]
-
-
-def test_a_cached_parse_serves_a_text_that_differs_only_in_form(cache, monkeypatch):
-    Parser(cache=True)(tokenize(["It isn't far."]))
-    forbid_parsing(monkeypatch)
-    assert Parser(cache=True)(tokenize(["  It   isn’t far."])).span(2, 3) == (9, 12)
-
-
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_prefetch_fills_the_cache_once(parser, cache, monkeypatch, jobs):
-    monkeypatch.setattr(parser_module, "_TASK_CHARACTERS", 60)
-    expected, calls = parser(tokenize(TEXTS)), []
-    for _ in range(2):
-        Parser(cache=True).prefetch([tokenize(TEXTS), tokenize(TEXTS[:1])], jobs, lambda *call: calls.append(call))
-    assert calls == [(1, 4), (3, 4), (4, 4)]
-    forbid_parsing(monkeypatch)
-    assert same(Parser(cache=True)(tokenize(TEXTS)), expected)
-
-
-def test_a_damaged_cache_costs_only_time(parser, cache, caplog):
-    expected = Parser(cache=True)(tokenize(TEXTS))
-    with closing(sqlite3.connect(cache)) as database, database:
-        database.execute("UPDATE parses SET parse = x'0102'")
-    assert same(Parser(cache=True)(tokenize(TEXTS)), expected)
-    cache.write_bytes(b"no database" * 100)
-    assert same(Parser(cache=True)(tokenize(TEXTS)), expected)
-    assert caplog.text.count("without cached parses") == 1
-
-
 def test_a_users_pipeline_is_run_as_it_is_and_says_what_it_lacks(parser):
     import spacy
 
-    own = Parser(nlp=pipeline.load_pipeline(parser.folder, True))
-    assert own.annotations == {"tags", "parse", "trees", "lemmas", "morphology"}
-    assert same(own(tokenize(TEXTS)), parser(tokenize(TEXTS)))
-    blank = Parser(nlp=spacy.blank("en"))(tokenize(TEXTS))
+    loaded = make_parser(nlp=pipeline.load_pipeline(parser.folder, True))
+    assert loaded.annotations == {"tags", "parse", "trees", "lemmas", "morphology"}
+    assert same(loaded(tokenize(TEXTS)), parser(tokenize(TEXTS)))
+    blank = make_parser(nlp=spacy.blank("en"))(tokenize(TEXTS))
     assert not blank.annotations
     with pytest.raises(StylometryError, match="with a tagger"):
         blank.require("tags", "This")
     with pytest.raises(UsageError, match="not a spaCy pipeline"):
-        Parser(nlp="en_core_web_sm")
+        make_parser(7)
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+def test_a_pipeline_can_be_given_as_a_path(save_pipeline, tmp_path, kind):
+    folder = save_pipeline(tmp_path / "verbs", "VB")
+    assert stylometry.extract(["Two words"], ["pos"], nlp=kind(folder))["pos.verb"][0] == 1
+
+
+def test_a_users_pipelines_have_different_versions(save_pipeline, tmp_path):
+    import spacy
+
+    folders = [save_pipeline(tmp_path / tag, tag) for tag in ("NN", "VB")]
+    nouns, verbs = map(make_parser, folders)
+    assert nouns.matches(nouns.version) and not nouns.matches(verbs.version)
+    assert nouns.matches("en_pipeline-0.0.0")  # what a model file of format 1 recorded
+    assert not nouns.matches("en_core_web_sm-3.8.0")
+    assert make_parser(shutil.copytree(folders[0], tmp_path / "moved")).version == nouns.version
+    assert len({make_parser(spacy.load(folder)).version for folder in folders}) == 2
+
+
+def test_a_copy_of_the_default_keeps_its_version_until_it_is_changed(parser, tmp_path):
+    copy = shutil.copytree(download_parser(cache_folder()), tmp_path / "copy")
+    assert make_parser(copy).version == make_parser("").version == "en_core_web_sm-3.8.0"
+    (copy / "tagger" / "model").write_bytes(b"trained again")
+    assert make_parser(copy).version.startswith("en_core_web_sm-3.8.0+")
+
+
+def test_only_a_layer_that_cannot_be_split_by_text_gives_a_warning(parser, caplog):
+    batch_invariant_ops._warn_once.cache_clear()
+    for lemmas in (False, True):
+        make_parser(lemmas=lemmas)(tokenize(TEXTS))
+    assert not caplog.text
+    one_row_a_doc, ops = np.eye(2, dtype=np.float32), batch_invariant_ops.BatchInvariantOps()
+    with batch_invariant_ops.use_doc_sizes([5, 9]):
+        for _ in range(2):
+            assert np.array_equal(ops.gemm(one_row_a_doc, one_row_a_doc), one_row_a_doc)
+    assert caplog.text.count("may depend on the other texts") == 1
