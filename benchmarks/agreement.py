@@ -26,7 +26,7 @@ import stylometry
 from stylometry.features.families.shape.spelling import LONGEST_WORD
 from stylometry.syntax.spacy.parser import Parser
 from stylometry.text.tokenize import tokenize
-from stylometry.text.tokens import URL
+from stylometry.text.tokens import counts_as_word
 
 TOLERANCE = 1e-9
 WINDOW = 50
@@ -106,7 +106,7 @@ class Comparison:
 def our_sentences(text: str) -> list[list[str]]:
     """The words of each sentence, in lower case."""
     tokens = tokenize([text])
-    is_word = tokens.kind <= URL
+    is_word = counts_as_word(tokens.kind)
     sentences = [
         [tokens.string(i, i + 1, lower=True) for i in range(first, stop) if is_word[i]]
         for first, stop in pairwise(tokens.sentence_starts)

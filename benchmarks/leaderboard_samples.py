@@ -13,7 +13,7 @@ from stylometry.errors import StylometryError
 from stylometry.io.read.labels import Example, canonical_label, read_labelled
 from stylometry.io.read.records import ReadOptions
 from stylometry.text.tokenize import tokenize
-from stylometry.text.tokens import URL, in_chunks
+from stylometry.text.tokens import counts_as_word, in_chunks
 
 # Formatting gives the label away in most public corpora, so every recipe gets texts without it.
 CLEANUP = ("apparatus", "markdown", "preamble", "ending", "lines", "spacing")
@@ -52,7 +52,7 @@ def prepared(texts: Sequence[str], most_words: int, *, raw: bool) -> Iterator[st
     for chunk in in_chunks(texts):
         chunk = chunk if raw else tokenize(chunk, CLEANUP).strings()
         tokens = tokenize(chunk)
-        word_tokens = np.flatnonzero(tokens.kind <= URL)
+        word_tokens = np.flatnonzero(counts_as_word(tokens.kind))
         for text, first, stop in zip(chunk, tokens.word_starts[:-1], tokens.word_starts[1:], strict=True):
             if 0 < most_words < stop - first:
                 limit = word_tokens[first + most_words]

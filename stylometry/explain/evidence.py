@@ -7,65 +7,68 @@ import numpy as np
 
 from stylometry.explain.attribution import attribute
 from stylometry.explain.phrases import Places
-from stylometry.explain.wording import OTHERS, Clue, explanation, plainest, term_feature
+from stylometry.explain.wording import OTHERS, Clue, ColumnClue, TermClue, clearest_measure, explanation
 from stylometry.model.model import Model, Scores
 
-# How many are listed for the verdict and against it. Any one term is faint beside a measure of the whole text, yet
-# terms are what a reader can check, so some places are kept for them, and one for the measure in the explanation.
+# How many features are listed for the verdict and against it. One term contributes little compared with a measure of
+# the whole text, but a reader can check it. So some places are kept for terms, and one for the explanation's measure.
 _FOR, _TERMS_FOR = 10, 3
 _AGAINST, _TERMS_AGAINST = 5, 1
 _DIGITS = 5
 
 
 def explain(model: Model, scores: Scores, targets: Sequence[int] | np.ndarray) -> list[dict[str, Any]]:
-    """For each text `evidence`, `baseline`, `explanation` and `phrases`.
+    """For each text, the fields `evidence`, `baseline`, `explanation` and `phrases`.
 
     With two classes, contributions are to the logit of the second; with more, to the margin of the text's target.
     """
-    found = attribute(model, scores, np.asarray(targets))
-    places, columns, values = Places(model, scores, found), list(model.columns.items()), _text_values(scores)
-    dense = found.gather @ found.dense
-    terms = {block: (found.gather @ parts).sorted_indices() for block, parts in found.terms.items()}
+    attribution = attribute(model, scores, np.asarray(targets))
+    places, values = Places(model, scores, attribution), _text_values(scores)
+    names, columns = list(model.columns), list(model.columns.values())
+    dense = attribution.gather @ attribution.dense
+    terms = {block: (attribution.gather @ parts).sorted_indices() for block, parts in attribution.terms.items()}
 
     def column_clues(text: int, sign: int) -> list[Clue]:
         return [
-            Clue(
-                columns[i][0],
-                round(float(dense[text, i]), _DIGITS),
-                float(f"{values[text, i]:.6g}") if np.isfinite(values[text, i]) else None,
-                columns[i][1].meaning,
-                unit=columns[i][1].unit,
+            ColumnClue(
+                feature=names[i],
+                contribution=round(float(dense[text, i]), _DIGITS),
+                value=float(f"{values[text, i]:.6g}") if np.isfinite(values[text, i]) else None,
+                column=columns[i],
                 ranges=model.reference["ranges"][:, :, i],
-                learned=model.features.families[columns[i][0].partition(".")[0]].needs_labels,
+                learned=model.features.families[names[i].partition(".")[0]].needs_labels,
             )
-            for i in _strongest(sign * dense[text], 4 * _FOR)  # enough to hold a plain measure
+            for i in _strongest(sign * dense[text], 4 * _FOR)  # enough to include one that a reader can check
         ]
 
-    def term_clues(text: int, sign: int, most: int) -> list[Clue]:
+    def term_clues(text: int, sign: int, limit: int) -> list[Clue]:
         best = []
         for name, parts in terms.items():
-            own = slice(*parts.indptr[text : text + 2])
-            amounts, numbers = parts.data[own], parts.indices[own]
-            best += [(round(float(amounts[i]), _DIGITS), name, numbers[i]) for i in _strongest(sign * amounts, most)]
-        clues = []
-        for amount, name, term in sorted(best, key=lambda item: -abs(item[0]))[:most]:
+            row = slice(*parts.indptr[text : text + 2])
+            amounts, numbers = parts.data[row], parts.indices[row]
+            best += [(round(float(amounts[i]), _DIGITS), name, numbers[i]) for i in _strongest(sign * amounts, limit)]
+        clues: list[Clue] = []
+        for amount, name, term in sorted(best, key=lambda item: -abs(item[0]))[:limit]:
             block, (count, example) = model.features.blocks[name], places.term(text, name, term)
-            feature = term_feature(name, block.vocabulary.names[term])
-            clues.append(Clue(feature, amount, float(count), block.family.views[block.view], example=example))
+            meaning = block.family.views[block.view]
+            clues.append(TermClue(name, block.vocabulary.names[term], amount, float(count), meaning, example))
         return clues
 
     results = []
-    for text, (margin, baseline) in enumerate(zip(found.margins.tolist(), found.baselines.tolist(), strict=True)):
-        lean, classes = _lean(scores.margins[text], int(targets[text]))
-        in_favour = _by_strength(column_clues(text, lean) + term_clues(text, lean, _FOR))
-        against = _by_strength(column_clues(text, -lean) + term_clues(text, -lean, _AGAINST))
-        in_favour = _listed(in_favour, _FOR, _TERMS_FOR, plainest(in_favour, classes))
+    for text, (margin, baseline) in enumerate(
+        zip(attribution.margins.tolist(), attribution.baselines.tolist(), strict=True)
+    ):
+        sign, classes = _direction(scores.margins[text], int(targets[text]))
+        in_favour = _by_strength(column_clues(text, sign) + term_clues(text, sign, _FOR))
+        against = _by_strength(column_clues(text, -sign) + term_clues(text, -sign, _AGAINST))
+        in_favour = _listed(in_favour, _FOR, _TERMS_FOR, clearest_measure(in_favour, classes))
         listed = _by_strength(in_favour + _listed(against, _AGAINST, _TERMS_AGAINST))
         baseline = round(baseline, _DIGITS)
+        # The rest: the features that are not listed, and the part that attribution could not give to any feature.
         others = round(margin - baseline - sum(clue.contribution for clue in listed), _DIGITS)
         evidence = [{"feature": c.feature, "value": c.value, "contribution": c.contribution} for c in listed]
-        phrases, written = places.phrases(text, lean), scores.whole.texts[text]
-        quotes = [written[phrase["start"] : phrase["end"]] for phrase in phrases if phrase["contribution"] * lean > 0]
+        phrases, written = places.phrases(text, sign), scores.whole.texts[text]
+        quotes = [written[phrase["start"] : phrase["end"]] for phrase in phrases if phrase["contribution"] * sign > 0]
         results.append(
             {
                 "evidence": [*evidence, {"feature": OTHERS, "value": None, "contribution": others}],
@@ -77,7 +80,7 @@ def explain(model: Model, scores: Scores, targets: Sequence[int] | np.ndarray) -
     return results
 
 
-def _lean(margins: np.ndarray, target: int) -> tuple[int, tuple[int, int]]:
+def _direction(margins: np.ndarray, target: int) -> tuple[int, tuple[int, int]]:
     """The sign of contributions that support the likeliest class; then that class, and its nearest rival."""
     if len(margins) == 1:
         return (1, (1, 0)) if margins[0] >= 0 else (-1, (0, 1))
@@ -92,9 +95,10 @@ def _text_values(scores: Scores) -> np.ndarray:
         return scores.of_texts(np.where(defined, values, 0)) / scores.of_texts(defined)
 
 
-def _strongest(amounts: np.ndarray, most: int) -> np.ndarray:
+def _strongest(amounts: np.ndarray, limit: int) -> np.ndarray:
+    """The indices of the `limit` greatest positive amounts."""
     amounts = amounts.round(_DIGITS)
-    best = np.argsort(-amounts, kind="stable")[:most]
+    best = np.argsort(-amounts, kind="stable")[:limit]
     return best[amounts[best] > 0]
 
 
@@ -102,6 +106,8 @@ def _by_strength(clues: list[Clue]) -> list[Clue]:
     return sorted(clues, key=lambda clue: -abs(clue.contribution))
 
 
-def _listed(clues: list[Clue], most: int, kept_for_terms: int, plain: Clue | None = None) -> list[Clue]:
-    kept = [clue for clue in clues if clue.ranges is None][:kept_for_terms] + ([plain] if plain else [])
-    return _by_strength(kept + [clue for clue in clues if clue not in kept][: most - len(kept)])
+def _listed(clues: list[Clue], limit: int, kept_for_terms: int, required: Clue | None = None) -> list[Clue]:
+    """The `limit` strongest clues, but always with the `kept_for_terms` strongest terms and the `required` clue."""
+    terms: list[Clue] = [clue for clue in clues if isinstance(clue, TermClue)]
+    kept = terms[:kept_for_terms] + ([required] if required else [])
+    return _by_strength(kept + [clue for clue in clues if clue not in kept][: limit - len(kept)])

@@ -11,7 +11,7 @@ from stylometry.explain.attribution import Attribution, bounded_slope, usual_val
 from stylometry.features.families.correlation import Correlation
 from stylometry.model.model import Model, Scores
 from stylometry.text.hashing import hash_strings
-from stylometry.text.tokens import URL
+from stylometry.text.tokens import counts_as_word
 
 _USES_PLACED = 120  # the strongest, for each block and window: the rest are too faint to make a phrase
 _LONGEST_PHRASE = 4  # tokens
@@ -62,7 +62,7 @@ class Places:
         tokens = self._tokens
         own = slice(*tokens.token_starts[text : text + 2])
         heat = self._heat_of_columns[own] + self._heat_of_terms(text, own)
-        is_word = tokens.kind[own] <= URL
+        is_word = counts_as_word(tokens.kind[own])
         sentence = np.searchsorted(tokens.sentence_starts, np.arange(own.start, own.stop), "right")
         wanted = int(np.clip(is_word.sum() // _WORDS_A_PHRASE, _FEWEST_PHRASES, _MOST_PHRASES))
         taken = np.zeros(len(heat), bool)

@@ -5,7 +5,7 @@ import numpy as np
 from stylometry.features.core.counting import previous_uses
 from stylometry.model.language import Language
 from stylometry.runtime.jit import kernel, unsigned
-from stylometry.text.tokens import NUMBER, SYMBOL, URL, WORD, Tokens, encode
+from stylometry.text.tokens import NUMBER, SYMBOL, URL, WORD, Tokens, counts_as_word, encode
 
 _IS_CODE_MARK = np.isin(np.arange(129), encode("{}[]();=<>|\\/+_$@&^"))  # the last stands for all beyond ASCII
 # Limits of prose. About one human training text in 200 passes one of them, mostly an abstract full of formulas.
@@ -49,10 +49,10 @@ def _counts(tokens: Tokens, previous: np.ndarray) -> np.ndarray:
         plain = numbers = marks = operators = fresh = far_letters = 0
         for t in range(unsigned(tokens.token_starts[text]), unsigned(tokens.token_starts[text + 1])):
             kind, char = kinds[t], chars[unsigned(begin[t])]
-            is_mark = (kind > URL) & _IS_CODE_MARK[min(char, len(_IS_CODE_MARK) - 1)]
+            is_mark = (not counts_as_word(kind)) & _IS_CODE_MARK[min(char, len(_IS_CODE_MARK) - 1)]
             plain += kind == WORD
             far_letters += (end[t] - begin[t]) * ((kind == WORD) & (char >= 0xE00))  # Thai and beyond
-            numbers += (kind >= NUMBER) & (kind <= URL)
+            numbers += (kind == NUMBER) | (kind == URL)
             marks += is_mark
             operators += is_mark & ((kind == SYMBOL) & (char != 36) | (char >= 123))  # not "$"; braces
         first = tokens.word_starts[text]

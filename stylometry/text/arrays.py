@@ -1,4 +1,4 @@
-"""Plain work on long arrays, where NumPy's or Numba's own way is several times slower."""
+"""Simple operations on long arrays, for which the usual NumPy or Numba form is several times slower."""
 
 import numpy as np
 
@@ -6,12 +6,12 @@ from stylometry.runtime.jit import kernel, unsigned
 
 
 @kernel
-def look_up(table: np.ndarray, ids: np.ndarray) -> np.ndarray:
-    """`table[ids]`, for ids that are known to lie in it. NumPy would first widen them all to 64 bits."""
-    found = np.empty(len(ids), table.dtype)
+def take(table: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """`table[ids]`, without a check of the ids. NumPy would first convert them all to 64 bits."""
+    values = np.empty(len(ids), table.dtype)
     for i in range(len(ids)):
-        found[i] = table[unsigned(ids[i])]
-    return found
+        values[i] = table[unsigned(ids[i])]
+    return values
 
 
 @kernel
@@ -34,5 +34,5 @@ def count_true(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 
 def starts_among(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Where the runs begin once only the flagged items are left."""
+    """The values that `starts` has after all items without a flag are removed."""
     return np.cumsum(count_true(flags, np.append(0, starts)))

@@ -1,17 +1,18 @@
-"""What each code point is, and what it becomes. The tables fill in as code points are met."""
+"""Tables of the kind and the normal form of each code point. An entry is filled when a text first needs it."""
 
 import unicodedata
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from stylometry.runtime.jit import kernel
 
-# Those from SMALL to DIGIT can be part of a word.
+# Kinds of character. The functions `is_letter`, `is_letter_or_digit` and `is_white_space` rely on this order.
 UNSEEN, SMALL, CAPITAL, DIGIT, SPACE, LINE_END, DROPPED, MARK, SIGN = range(9)
 NO_SCRIPT, LATIN, LOOK_ALIKE, FOREIGN = range(4)
 
-FILLER = "\uffff"  # a noncharacter: stands where composing an accent left a gap, and is dropped
+FILLER = "\uffff"  # a noncharacter that fills the gap left by composing an accent; it is dropped later
 PLAIN = range(32, 127)  # code points that are their own form, and are always in the tables
 LONGEST_FORM = 3  # "ﬃ" and "…"
 
@@ -47,25 +48,40 @@ class Characters(NamedTuple):
 
     kind: np.ndarray
     lower: np.ndarray
-    form: np.ndarray  # [code points, LONGEST_FORM]: the uniform spelling, padded with 0
+    form: np.ndarray  # [code points, LONGEST_FORM]: the normal form, padded with 0
     script: np.ndarray
     latin: np.ndarray  # the Latin letter that a LOOK_ALIKE imitates
-    odd: np.ndarray  # whether ordinary writing has little use for it
+    is_disguise: np.ndarray  # whether it is an invisible or restyled character, which ordinary writing seldom has
 
 
 _SIZE = 0x110000  # untouched pages of these arrays cost no memory
 _TABLES = Characters(
-    np.zeros(_SIZE, np.uint8),
-    np.zeros(_SIZE, np.uint32),
-    np.zeros((_SIZE, LONGEST_FORM), np.uint32),
-    np.zeros(_SIZE, np.uint8),
-    np.zeros(_SIZE, np.uint32),
-    np.zeros(_SIZE, np.uint8),
+    kind=np.zeros(_SIZE, np.uint8),
+    lower=np.zeros(_SIZE, np.uint32),
+    form=np.zeros((_SIZE, LONGEST_FORM), np.uint32),
+    script=np.zeros(_SIZE, np.uint8),
+    latin=np.zeros(_SIZE, np.uint32),
+    is_disguise=np.zeros(_SIZE, np.uint8),
 )
 
 
+@register_jitable
+def is_letter(kind: int) -> bool:
+    return kind <= CAPITAL
+
+
+@register_jitable
+def is_letter_or_digit(kind: int) -> bool:
+    return kind <= DIGIT
+
+
+@register_jitable
+def is_white_space(kind: int) -> bool:
+    return SPACE <= kind <= LINE_END
+
+
 def characters_for(codes: np.ndarray) -> Characters:
-    """The tables, complete for `codes`."""
+    """The tables, with the entries of all `codes` filled."""
     position = _next_unseen(codes, _TABLES.kind, 0)
     while position < len(codes):
         _describe(chr(codes[position]))
@@ -92,8 +108,8 @@ def _describe(char: str) -> None:
     elif form[:1].isalpha():
         _TABLES.script[code] = LATIN if unicodedata.name(form[0], "").startswith("LATIN") else FOREIGN
     restyled = len(form) == 1 and form != char and form.isascii() and (form.isalnum() or form == " ")
-    _TABLES.odd[code] = (restyled and char != "\xa0") or (not form and char not in FILLER + "\ufe0f")
-    _TABLES.kind[code] = _kind(char, category, form)  # last: another thread takes it to mean that all is set
+    _TABLES.is_disguise[code] = (restyled and char != "\xa0") or (not form and char not in FILLER + "\ufe0f")
+    _TABLES.kind[code] = _kind(char, category, form)  # set last: it tells other threads that the entry is ready
 
 
 def _form(char: str) -> str:
@@ -106,7 +122,7 @@ def _form(char: str) -> str:
     if category in ("Cf", "Cc", "Cs") or selector or char in _BLANK_LETTERS + FILLER:
         return ""
     form = unicodedata.normalize("NFKC", char)
-    # "½", "²" and "™" would melt into the word before them.
+    # "½", "²" and "™" would become part of the word before them.
     if len(form) > LONGEST_FORM or category in ("No", "Sk") or (category[0] == "S" and len(form) > 1) or " " in form:
         return char
     return "".join(_FORMS.get(part, part) for part in form)
@@ -124,6 +140,6 @@ def _kind(char: str, category: str, form: str) -> int:
     return MARK if category[0] == "P" and char not in "#%&*/@\\_" else SIGN
 
 
-# The last two are written by kernels of their own accord, whatever the text holds.
+# Kernels can write a line feed or an em dash that was not in the text, so these two are always in the tables.
 for _char in (*map(chr, PLAIN), "\n", "—"):
     _describe(_char)

@@ -1,6 +1,6 @@
-"""Clean-up steps: they take away what formatting gives away, where a recipe asks.
+"""Clean-up steps that a recipe can ask for. They remove formatting, so that a model learns from the writing alone.
 
-All but `apparatus` ignore line breaks, so that re-wrapping a text cannot change what they do.
+Only the step that drops non-prose looks at line breaks. Re-wrapping a text cannot change what the others do.
 """
 
 from collections.abc import Sequence
@@ -10,12 +10,21 @@ import numpy as np
 from stylometry.errors import UsageError
 from stylometry.runtime.jit import kernel
 from stylometry.text.characters import CAPITAL, LINE_END
-from stylometry.text.lexicon import ASSENT, COURSE, HEADING, HERE, OF, lexicon, roles_of
-from stylometry.text.non_prose import TITLE_LENGTH, find_non_prose
+from stylometry.text.lexicon import (
+    AGREEING,
+    AGREEING_PAIR_FIRST,
+    AGREEING_PAIR_SECOND,
+    PRESENTING,
+    REFERENCE_HEADING_START,
+    Lexicon,
+    english_lexicon,
+    roles_of,
+)
+from stylometry.text.non_prose import MAX_TITLE_LENGTH, find_non_prose
 from stylometry.text.normalize import Normalized
 from stylometry.text.scan import COLON, COMMA, DASH, NO_GAP, SPACE_GAP, STOP, Scanned
 from stylometry.text.sentences import CLOSERS, TERMINALS
-from stylometry.text.tokens import NUMBER, URL, WORD, decode
+from stylometry.text.tokens import NUMBER, WORD, counts_as_word, decode
 
 STEPS = {
     "apparatus": "leave out title matter, block quotations and reference lists",
@@ -27,14 +36,15 @@ STEPS = {
 }
 
 _MARKUP = tuple(map(ord, "*#`_~>•◦▪●‣·"))
-_TIGHT_BEFORE = tuple(map(ord, ".,;:!?)]%"))
-_TIGHT_AFTER = tuple(map(ord, "([$£€"))
-_LOOSE_AFTER = tuple(map(ord, ",;:!?)"))
+_NO_SPACE_BEFORE = tuple(map(ord, ".,;:!?)]%"))
+_NO_SPACE_AFTER = tuple(map(ord, "([$£€"))
+_SPACE_AFTER = tuple(map(ord, ",;:!?)"))
 _OPEN, _CLOSE, _EXCLAMATION = map(ord, "()!")
 _LINE_FEED, _QUOTATION, _BRACKET = map(ord, "\n>[")
 _ENTRY_OPENING = 4  # tokens, as in "12. Name,"
 _LONGEST_PREAMBLE = 50  # tokens
-_LONGEST_ENDING = 60  # tokens; a longer stretch without a stop is the author's way of writing
+_SHORTEST_WITH_PREAMBLE = 8  # tokens; a shorter text is not searched for one
+_LONGEST_ENDING = 60  # tokens; a longer stretch without a full stop is the author's way of writing
 
 
 def check_steps(steps: Sequence[str]) -> None:
@@ -48,42 +58,44 @@ def clean(text: Normalized, tokens: Scanned, steps: Sequence[str]) -> np.ndarray
     check_steps(steps)
     keep = np.ones(len(tokens.kind), np.bool_)
     if "apparatus" in steps:
-        _drop_apparatus(text, tokens, keep)
+        _drop_non_prose(text, tokens, keep)
     if "markdown" in steps:
         _drop_markdown(tokens, keep)
     if "preamble" in steps:
-        _drop_preamble(tokens, keep, lexicon())
+        _drop_preamble(tokens, keep, english_lexicon())
     if "ending" in steps:
         _drop_ending(tokens, keep)
     _close_gaps(tokens, keep, text.codes, text.characters.kind, "lines" in steps, "spacing" in steps)
     return keep
 
 
-def _drop_apparatus(text: Normalized, tokens: Scanned, keep: np.ndarray) -> None:
-    headings = _possible_headings(tokens, text.codes, text.characters.kind, lexicon())
+def _drop_non_prose(text: Normalized, tokens: Scanned, keep: np.ndarray) -> None:
+    headings = _possible_headings(tokens, text.codes, text.characters.kind, english_lexicon())
     cuts, ranges = np.searchsorted(headings, text.starts), []
-    for i in np.flatnonzero(_may_be_set_apart(tokens, text.codes, text.starts) | (np.diff(cuts) > 0)).tolist():
+    for i in np.flatnonzero(_may_hold_non_prose(tokens, text.codes, text.starts) | (np.diff(cuts) > 0)).tolist():
         offset, stop = text.starts[i : i + 2].tolist()
-        found = find_non_prose(decode(text.codes[offset:stop]), (headings[cuts[i] : cuts[i + 1]] - offset).tolist())
-        ranges += [(offset + begin, offset + end) for begin, end in found]
+        in_text = find_non_prose(decode(text.codes[offset:stop]), (headings[cuts[i] : cuts[i + 1]] - offset).tolist())
+        ranges += [(offset + begin, offset + end) for begin, end in in_text]
     for first, stop in np.searchsorted(tokens.begin, np.array(ranges, np.int32).reshape(-1, 2)).tolist():
         keep[first:stop] = False
 
 
 @kernel
-def _may_be_set_apart(tokens: Scanned, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
+def _may_hold_non_prose(tokens: Scanned, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Which texts have a short first line, a mark of quotation, or a last line that opens like a reference.
 
-    `find_non_prose` would find nothing in the others but under a heading, and is too slow to ask about all.
+    `find_non_prose` is too slow to run on every text. In the others it finds nothing, except under a heading.
     """
     begin, end, mark = tokens.begin, tokens.end, tokens.mark
     possible = np.zeros(len(starts) - 1, np.bool_)
     for text in range(len(possible)):
-        first, stop, found = tokens.starts[text], tokens.starts[text + 1], False
-        for i in range(starts[text], min(starts[text] + TITLE_LENGTH + 1, starts[text + 1])):
-            found |= codes[i] == _LINE_FEED
+        first, stop, has_sign = tokens.starts[text], tokens.starts[text + 1], False
+        for i in range(starts[text], min(starts[text] + MAX_TITLE_LENGTH + 1, starts[text + 1])):
+            has_sign |= codes[i] == _LINE_FEED
         for t in range(first, stop):
-            found |= codes[begin[t]] == _QUOTATION or (mark[t] == COLON and t + 1 < stop and begin[t + 1] > end[t] + 1)
+            has_sign |= codes[begin[t]] == _QUOTATION or (
+                mark[t] == COLON and t + 1 < stop and begin[t + 1] > end[t] + 1
+            )
         line = stop - 1
         while line > first:
             i = begin[line] - 1
@@ -91,22 +103,25 @@ def _may_be_set_apart(tokens: Scanned, codes: np.ndarray, starts: np.ndarray) ->
                 i -= 1
             if i >= end[line - 1]:
                 for t in range(line, min(line + _ENTRY_OPENING, stop)):
-                    found |= mark[t] in (COMMA, _BRACKET)
+                    has_sign |= mark[t] in (COMMA, _BRACKET)
                 break
             line -= 1
-        possible[text] = found
+        possible[text] = has_sign
     return possible
 
 
 @kernel
-def _possible_headings(tokens: Scanned, codes: np.ndarray, classes: np.ndarray, table: np.ndarray) -> np.ndarray:
-    found, count = np.empty(len(tokens.begin), np.int64), 0
+def _possible_headings(tokens: Scanned, codes: np.ndarray, char_kinds: np.ndarray, lexicon: Lexicon) -> np.ndarray:
+    """The offsets of the words that may start the heading of a reference list."""
+    offsets, count = np.empty(len(tokens.begin), np.int64), 0
     for t, begin in enumerate(tokens.begin):
-        stands_out = classes[codes[begin]] == CAPITAL or classes[codes[begin - 1]] == LINE_END
-        if stands_out and roles_of(table, tokens.hashes[t]) & HEADING:
-            found[count] = begin
+        # For a text's first character this reads the end of another text. Version 1 of the tokeniser must keep that.
+        before = codes[begin - 1 if begin > 0 else len(codes) - 1]
+        stands_out = char_kinds[codes[begin]] == CAPITAL or char_kinds[before] == LINE_END
+        if stands_out and roles_of(lexicon, tokens.hashes[t]) & REFERENCE_HEADING_START:
+            offsets[count] = begin
             count += 1
-    return found[:count]
+    return offsets[:count]
 
 
 @kernel
@@ -129,23 +144,23 @@ def _drop_markdown(tokens: Scanned, keep: np.ndarray) -> None:
 
 
 @kernel
-def _drop_preamble(tokens: Scanned, keep: np.ndarray, table: np.ndarray) -> None:
+def _drop_preamble(tokens: Scanned, keep: np.ndarray, lexicon: Lexicon) -> None:
     for text in range(len(tokens.starts) - 1):
         first, stop = tokens.starts[text], tokens.starts[text + 1]
         while first < stop and not keep[first]:
             first += 1
-        if stop - first < 8:
+        if stop - first < _SHORTEST_WITH_PREAMBLE:
             continue
-        t, roles = first, roles_of(table, tokens.hashes[first])
-        if roles & OF and roles_of(table, tokens.hashes[first + 1]) & COURSE:
-            t, roles = first + 1, ASSENT
-        if roles & ASSENT and tokens.mark[t + 1] in (_EXCLAMATION, COMMA, STOP):
+        t, roles = first, roles_of(lexicon, tokens.hashes[first])
+        if roles & AGREEING_PAIR_FIRST and roles_of(lexicon, tokens.hashes[first + 1]) & AGREEING_PAIR_SECOND:
+            t, roles = first + 1, AGREEING
+        if roles & AGREEING and tokens.mark[t + 1] in (_EXCLAMATION, COMMA, STOP):
             t += 2
             if tokens.mark[t - 1] == _EXCLAMATION:
                 keep[first:t] = False
         else:
             t = first
-        if roles_of(table, tokens.hashes[t]) & HERE:
+        if roles_of(lexicon, tokens.hashes[t]) & PRESENTING:
             for colon in range(t, min(t + _LONGEST_PREAMBLE, stop)):
                 if tokens.mark[colon] == COLON:
                     keep[first : colon + 1] = False
@@ -170,14 +185,14 @@ def _drop_ending(tokens: Scanned, keep: np.ndarray) -> None:
 
 @kernel
 def _close_gaps(
-    tokens: Scanned, keep: np.ndarray, codes: np.ndarray, classes: np.ndarray, join: bool, respace: bool
+    tokens: Scanned, keep: np.ndarray, codes: np.ndarray, char_kinds: np.ndarray, join: bool, respace: bool
 ) -> None:
-    """Give each kept token the gap that stands before it now. A text left without a word gets all its tokens back."""
+    """Set the gap before each kept token. A text that would be left without a word keeps all its tokens."""
     kind, mark, gaps = tokens.kind, tokens.mark, tokens.gap
     for text in range(len(tokens.starts) - 1):
         first, stop = tokens.starts[text], tokens.starts[text + 1]
         word = first
-        while word < stop and not (keep[word] and kind[word] <= URL):
+        while word < stop and not (keep[word] and counts_as_word(kind[word])):
             word += 1
         if word == stop:
             keep[first:stop] = True
@@ -188,14 +203,14 @@ def _close_gaps(
                 continue
             if join:
                 gap = min(gap, SPACE_GAP)
-            if before >= 0 and kind[t] <= URL and kind[before] <= URL:
+            if before >= 0 and counts_as_word(kind[t]) and counts_as_word(kind[before]):
                 gap = max(gap, SPACE_GAP)
             elif respace and before >= 0 and gap <= SPACE_GAP:
-                fused = mark[before] == STOP and classes[codes[tokens.begin[t]]] == CAPITAL
-                if mark[t] in _TIGHT_BEFORE or mark[before] in _TIGHT_AFTER:
+                sentences_touch = mark[before] == STOP and char_kinds[codes[tokens.begin[t]]] == CAPITAL
+                if mark[t] in _NO_SPACE_BEFORE or mark[before] in _NO_SPACE_AFTER:
                     gap = NO_GAP
                 elif mark[t] in (DASH, _OPEN) or mark[before] == DASH:  # noqa: SIM114
                     gap = SPACE_GAP
-                elif fused or (mark[before] in _LOOSE_AFTER and kind[t] <= URL):
+                elif sentences_touch or (mark[before] in _SPACE_AFTER and counts_as_word(kind[t])):
                     gap = SPACE_GAP
             gaps[t], gap, before = gap, NO_GAP, t

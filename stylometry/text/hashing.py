@@ -7,26 +7,27 @@ import numpy as np
 from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.tokens import encode
 
-NO_CODES, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+EMPTY_STATE, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / φ, the usual multiplier for mixing bits
+_SLOTS_PER_HASH = 16  # most look-ups miss, and in a nearly empty table a miss takes one probe
 
 
 @kernel
 def mix(state: np.uint64, symbol: np.uint64) -> np.uint64:
     """The hash of a sequence whose hash so far is `state`, with `symbol` added."""
-    mixed = (np.uint64(state) + np.uint64(symbol) + np.uint64(1)) * _GOLDEN
+    mixed = (np.uint64(state) + np.uint64(symbol) + np.uint64(1)) * GOLDEN_RATIO
     return mixed ^ (mixed >> np.uint64(29))
 
 
 @kernel
 def add_code(state: np.uint64, code: int) -> np.uint64:
-    """One step of FNV-1a, which begins at `NO_CODES`."""
+    """One step of FNV-1a, which begins at `EMPTY_STATE`."""
     return (state ^ np.uint64(code)) * _FNV_PRIME
 
 
 @kernel
-def hash_codes(codes: np.ndarray, begin: int, end: int, state: np.uint64 = NO_CODES) -> np.uint64:
-    """The hash of the code points `codes[begin:end]`, after those that `state` has taken in."""
+def hash_codes(codes: np.ndarray, begin: int, end: int, state: np.uint64 = EMPTY_STATE) -> np.uint64:
+    """The hash of the code points `codes[begin:end]`, continuing from the FNV-1a `state`."""
     for i in range(begin, end):
         state = add_code(state, codes[unsigned(i)])
     return mix(state, np.uint64(0))
@@ -46,7 +47,7 @@ def hash_strings(strings: Sequence[str]) -> np.ndarray:
 
 
 def starts_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
-    """int64 offsets of runs with these lengths, ending with the total."""
+    """Where each run of these lengths starts, followed by the total length (int64)."""
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(np.asarray(lengths, np.int64), out=starts[1:])
     return starts
@@ -54,20 +55,44 @@ def starts_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
 
 def positions_in(known: np.ndarray, hashes: np.ndarray) -> np.ndarray:
     """For each of `hashes`, its first index in `known`, or -1."""
-    table = np.full(16 << len(known).bit_length(), -1, np.int32)  # nearly empty, since most look-ups miss
-    return _positions_in(np.asarray(known, np.uint64), np.asarray(hashes, np.uint64), table)
+    known = np.asarray(known, np.uint64)
+    return _positions_in(known, hash_slots(known), np.asarray(hashes, np.uint64))
+
+
+def hash_slots(known: np.ndarray) -> np.ndarray:
+    """An open-addressing table for `position_of`. A slot holds an index into `known` (uint64), or -1."""
+    slots = np.full(_SLOTS_PER_HASH << len(known).bit_length(), -1, np.int32)
+    _fill_slots(known, slots)
+    return slots
 
 
 @kernel
-def _positions_in(known: np.ndarray, hashes: np.ndarray, table: np.ndarray) -> np.ndarray:
-    found, mask = np.empty(len(hashes), np.int32), np.uint64(len(table) - 1)
-    for i in range(-len(known), len(hashes)):  # first fill the table, then read it
-        hashed = known[len(known) + i] if i < 0 else hashes[i]
-        slot = hashed & mask
-        while table[slot] >= 0 and known[table[slot]] != hashed:
-            slot = (slot + np.uint64(1)) & mask
-        if i >= 0:
-            found[i] = table[slot]
-        elif table[slot] < 0:
-            table[slot] = len(known) + i
-    return found
+def position_of(known: np.ndarray, slots: np.ndarray, hashed: np.uint64) -> int:
+    """The first index of `hashed` in `known`, or -1. `slots` is `hash_slots(known)`."""
+    return slots[_probe(known, slots, hashed)]
+
+
+@kernel
+def _probe(known: np.ndarray, slots: np.ndarray, hashed: np.uint64) -> np.uint64:
+    """The slot that holds `hashed`, or the empty slot where it belongs."""
+    mask = np.uint64(len(slots) - 1)
+    slot = hashed & mask
+    while slots[slot] >= 0 and known[slots[slot]] != hashed:
+        slot = (slot + np.uint64(1)) & mask
+    return slot
+
+
+@kernel
+def _fill_slots(known: np.ndarray, slots: np.ndarray) -> None:
+    for position in range(len(known)):
+        slot = _probe(known, slots, known[position])
+        if slots[slot] < 0:
+            slots[slot] = position
+
+
+@kernel
+def _positions_in(known: np.ndarray, slots: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    positions = np.empty(len(hashes), np.int32)
+    for i in range(len(hashes)):
+        positions[i] = position_of(known, slots, hashes[i])
+    return positions

@@ -1,48 +1,56 @@
-"""The few words that the tokeniser, the sentence splitter and the clean-up steps must know."""
+"""The words that the tokeniser, the sentence splitter and the clean-up steps must know, as a table for kernels."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from stylometry.runtime.jit import kernel
-from stylometry.text.hashing import hash_strings
+from stylometry.text.hashing import hash_slots, hash_strings, position_of
+from stylometry.text.languages.english import cleanup, sentences
 
-TITLE, ABBREVIATION, BEFORE_NUMBER, OPENER, ASSENT, HERE, OF, COURSE, HEADING = (1 << bit for bit in range(9))
+# A word can have several roles, so each is one bit. The word lists explain them.
+INNER_ABBREVIATION = 1 << 0
+ABBREVIATION = 1 << 1
+NUMBER_ABBREVIATION = 1 << 2
+SENTENCE_OPENER = 1 << 3
+AGREEING = 1 << 4
+AGREEING_PAIR_FIRST = 1 << 5
+AGREEING_PAIR_SECOND = 1 << 6
+PRESENTING = 1 << 7
+REFERENCE_HEADING_START = 1 << 8
 
-_ROLES = {
-    # Their full stop never ends a sentence.
-    TITLE: "mr mrs ms dr prof st mt rev hon gen col capt lt sgt sen gov messrs mme vs cf viz approx e.g i.e",
-    # Their full stop ends a sentence before an OPENER.
-    ABBREVIATION: "etc inc ltd corp co jr sr bros dept univ ave blvd al ibid eds jan feb aug sept oct nov dec",
-    # Abbreviations only before a number.
-    BEFORE_NUMBER: "no nos fig figs eq eqs p pp vol vols ch sec art ref tab ca mar apr jun jul sep",
-    OPENER: "the a an this that these those it he she they we i you there but and however in on at for if when "
-    "what his her their our my so then as",
-    ASSENT: "sure certainly absolutely okay ok alright",
-    HERE: "here here's below",
-    OF: "of",
-    COURSE: "course",
-    HEADING: "reference references bibliography work works literature sources citations endnotes footnotes further",
+_ENGLISH = {
+    INNER_ABBREVIATION: sentences.INNER_ABBREVIATIONS,
+    ABBREVIATION: sentences.ABBREVIATIONS,
+    NUMBER_ABBREVIATION: sentences.NUMBER_ABBREVIATIONS,
+    SENTENCE_OPENER: sentences.SENTENCE_OPENERS,
+    AGREEING: cleanup.AGREEING_WORDS,
+    AGREEING_PAIR_FIRST: cleanup.AGREEING_PAIR[:1],
+    AGREEING_PAIR_SECOND: cleanup.AGREEING_PAIR[1:],
+    PRESENTING: cleanup.PRESENTING_WORDS,
+    REFERENCE_HEADING_START: cleanup.REFERENCE_HEADING_STARTS,
 }
-_SLOTS = 1024  # a power of two, several times the number of words
+
+
+class Lexicon(NamedTuple):
+    hashes: np.ndarray  # uint64 [words]
+    roles: np.ndarray  # int64 [words]
+    slots: np.ndarray  # `hash_slots(hashes)`
 
 
 @cache
-def lexicon() -> np.ndarray:
-    """An open-addressed table of (hash, roles) rows, for `roles_of`."""
-    table = np.zeros((_SLOTS, 2), np.uint64)
-    for role, words in _ROLES.items():
-        for hashed in hash_strings(words.split()).tolist():
-            slot = hashed % _SLOTS
-            while int(table[slot, 0]) not in (0, hashed):
-                slot = (slot + 1) % _SLOTS
-            table[slot] = hashed, int(table[slot, 1]) | role
-    return table
+def english_lexicon() -> Lexicon:
+    roles: dict[str, int] = {}
+    for role, words in _ENGLISH.items():
+        for word in words:
+            roles[word] = roles.get(word, 0) | role
+    hashes = hash_strings(list(roles))
+    return Lexicon(hashes, np.array(list(roles.values()), np.int64), hash_slots(hashes))
 
 
 @kernel
-def roles_of(table: np.ndarray, hashed: np.uint64) -> int:
-    slot = np.int64(hashed & np.uint64(_SLOTS - 1))
-    while table[slot, 0] != 0 and table[slot, 0] != hashed:
-        slot = (slot + 1) & (_SLOTS - 1)
-    return int(np.int64(table[slot, 1]))
+def roles_of(lexicon: Lexicon, hashed: np.uint64) -> int:
+    """The role bits of the word with this hash, or 0 for an unknown word."""
+    position = position_of(lexicon.hashes, lexicon.slots, hashed)
+    return lexicon.roles[position] if position >= 0 else 0

@@ -24,22 +24,22 @@ from stylometry.text.characters import (
 from stylometry.text.hashing import starts_of
 from stylometry.text.tokens import decode, encode
 
-_CARRIAGE_RETURN, _LINE_FEED = 13, 10
-_LOOSE_ACCENT = re.compile(r"[\u0300-\u036f]")
-_ACCENTED = re.compile(rf"[^\W\d_]{_LOOSE_ACCENT.pattern}{{1,4}}")
+_CARRIAGE_RETURN, _LINE_FEED = map(ord, "\r\n")
+_COMBINING_ACCENT = re.compile(r"[\u0300-\u036f]")
+_ACCENTED = re.compile(rf"[^\W\d_]{_COMBINING_ACCENT.pattern}{{1,4}}")
 
 
 class Normalized(NamedTuple):
     codes: np.ndarray  # uint32, the texts back to back
     origin: np.ndarray  # int32: where each code stood in its text as given
     starts: np.ndarray  # int64 [texts + 1]
-    disguises: np.ndarray  # int32 [texts]: look-alike letters, invisible characters and odd forms undone
+    disguises: np.ndarray  # int32 [texts]: how many look-alike, invisible or restyled characters were undone
     characters: Characters
 
 
 def normalize(texts: Sequence[str]) -> Normalized:
     given, unusual = _encoded(texts)
-    if _LOOSE_ACCENT.search(decode(given[unusual])):
+    if _COMBINING_ACCENT.search(decode(given[unusual])):
         given, unusual = _encoded([_compose(text) for text in texts])
     characters = characters_for(given[unusual])
     codes, origin, starts, disguises = _normalize(given, starts_of([len(text) for text in texts]), unusual, characters)
@@ -53,7 +53,7 @@ def _encoded(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _compose(text: str) -> str:
-    """Join letters with their loose accents, keeping the length and so the offsets."""
+    """Join letters with their combining accents. The length stays the same, so offsets stay valid."""
     if text.isascii() or unicodedata.is_normalized("NFC", text):
         return text
 
@@ -68,29 +68,29 @@ def _compose(text: str) -> str:
 def _normalize(
     given: np.ndarray, given_starts: np.ndarray, unusual: np.ndarray, characters: Characters
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """All that stands between the `unusual` places stays as it is."""
-    form, script, odd = characters.form, characters.script, characters.odd
-    room = len(given)
+    """Replace the characters at the `unusual` places by their normal forms, and copy all others."""
+    form, script, is_disguise = characters.form, characters.script, characters.is_disguise
+    capacity = len(given)
     for i in unusual:
-        room += (form[given[i], 1] != 0) * (LONGEST_FORM - 1)
-    codes, origin = np.empty(room, np.uint32), np.empty(room, np.int32)
+        capacity += (form[given[i], 1] != 0) * (LONGEST_FORM - 1)
+    codes, origin = np.empty(capacity, np.uint32), np.empty(capacity, np.int32)
     starts, disguises = np.zeros(len(given_starts), np.int64), np.zeros(len(given_starts) - 1, np.int32)
-    size = done = 0
+    size = next_unusual = 0
     for text in range(len(disguises)):
         first, stop = given_starts[text], given_starts[text + 1]
-        plain, look_alikes = first, False
-        while plain < stop:
-            i = min(unusual[done], stop) if done < len(unusual) else stop
-            copy(given[plain:i], codes[size:])
+        plain_start, look_alikes = first, False
+        while plain_start < stop:
+            i = min(unusual[next_unusual], stop) if next_unusual < len(unusual) else stop
+            copy(given[plain_start:i], codes[size:])
             places = origin[size:]
-            for step in range(i - plain):
-                places[step] = plain - first + step
-            size, plain = size + i - plain, i + 1
+            for step in range(i - plain_start):
+                places[step] = plain_start - first + step
+            size, plain_start = size + i - plain_start, i + 1
             if i == stop:
                 break
-            code, done = given[i], done + 1
+            code, next_unusual = given[i], next_unusual + 1
             if not (code == _CARRIAGE_RETURN and i + 1 < stop and given[i + 1] == _LINE_FEED):
-                disguises[text] += odd[code]
+                disguises[text] += is_disguise[code]
                 for part in range(LONGEST_FORM):
                     if form[code, part]:
                         codes[size], origin[size] = form[code, part], i - first
@@ -104,17 +104,17 @@ def _normalize(
 
 @kernel
 def _undo_look_alikes(codes: np.ndarray, characters: Characters) -> int:
-    """Respell them in a text that is mainly Latin, and count those that stood inside Latin words.
+    """In a mainly Latin text, replace look-alikes by Latin letters. Return how many stood inside Latin words.
 
-    A word with a foreign letter that imitates nothing is really foreign, and stays.
+    A word with a foreign letter that imitates no Latin one is really foreign, and is not changed.
     """
     kind, script = characters.kind, characters.script
-    lead = 0
+    latin_surplus = 0
     for code in codes:
-        lead += int(script[code] == LATIN) - int(script[code] == FOREIGN)
-    if lead <= 0:
+        latin_surplus += int(script[code] == LATIN) - int(script[code] == FOREIGN)
+    if latin_surplus <= 0:
         return 0
-    hidden = begin = 0
+    disguises = begin = 0
     while begin < len(codes):
         end, latin, foreign = begin, False, False
         while end < len(codes) and SMALL <= kind[codes[end]] <= CAPITAL:
@@ -125,6 +125,6 @@ def _undo_look_alikes(codes: np.ndarray, characters: Characters) -> int:
             for i in range(begin, end):
                 if script[codes[i]] == LOOK_ALIKE:
                     codes[i] = characters.latin[codes[i]]
-                    hidden += latin
+                    disguises += latin
         begin = end + 1
-    return hidden
+    return disguises

@@ -5,9 +5,26 @@ from typing import NamedTuple
 import numpy as np
 
 from stylometry.runtime.jit import kernel, unsigned
-from stylometry.text.characters import CAPITAL, DIGIT, LINE_END, MARK, SMALL, SPACE
-from stylometry.text.hashing import NO_CODES, add_code, hash_codes
-from stylometry.text.lexicon import ABBREVIATION, BEFORE_NUMBER, TITLE, lexicon, roles_of
+from stylometry.text.characters import (
+    CAPITAL,
+    DIGIT,
+    LINE_END,
+    MARK,
+    SMALL,
+    SPACE,
+    is_letter,
+    is_letter_or_digit,
+    is_white_space,
+)
+from stylometry.text.hashing import EMPTY_STATE, add_code, hash_codes
+from stylometry.text.lexicon import (
+    ABBREVIATION,
+    INNER_ABBREVIATION,
+    NUMBER_ABBREVIATION,
+    Lexicon,
+    english_lexicon,
+    roles_of,
+)
 from stylometry.text.normalize import Normalized
 from stylometry.text.tokens import NUMBER, PUNCTUATION, SYMBOL, URL, WORD
 
@@ -17,8 +34,8 @@ LONGEST_RUN = 300  # characters without a space; a longer run is one token, sinc
 NO_GAP, SPACE_GAP, PARAGRAPH_GAP = range(3)
 
 STOP, COMMA, COLON, HYPHEN, DASH, APOSTROPHE, QUOTE = map(ord, ".,:-—'\"")
-_SLASH, _AT, _BACKTICK, _W = map(ord, "/@`w")
-_TRAILING = tuple(map(ord, ".,;:!?)]}>\"'*"))
+_SLASH, _AT, _BACKTICK, _UNDERSCORE, _PLUS, _W, _CAPITAL_I = map(ord, "/@`_+wI")
+_TRAILING = tuple(map(ord, ".,;:!?)]}>\"'*"))  # at the end of an address, these belong to the sentence
 
 
 class Scanned(NamedTuple):
@@ -28,74 +45,83 @@ class Scanned(NamedTuple):
     end: np.ndarray
     kind: np.ndarray
     gap: np.ndarray
-    mark: np.ndarray  # the character of a token that is no word, else 0
+    mark: np.ndarray  # the character of a token that is not a word, else 0
     hashes: np.ndarray
     starts: np.ndarray
 
 
 def scan(text: Normalized, lower: np.ndarray) -> Scanned:
-    return Scanned(*_scan(text.codes, lower, text.starts, text.characters.kind, lexicon()))
+    """Find the tokens. `lower` is `text.codes` in lower case; dashes and quotes are respelled in both."""
+    return _scan(text.codes, lower, text.starts, text.characters.kind, english_lexicon())
 
 
 @kernel
 def _scan(
-    codes: np.ndarray, lower: np.ndarray, char_starts: np.ndarray, classes: np.ndarray, table: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    room = len(codes)
-    begins, ends = np.empty(room, np.int32), np.empty(room, np.int32)
-    kinds, gaps = np.empty(room, np.uint8), np.empty(room, np.uint8)
-    marks, hashes = np.empty(room, np.uint32), np.empty(room, np.uint64)
+    codes: np.ndarray, lower: np.ndarray, char_starts: np.ndarray, char_kinds: np.ndarray, lexicon: Lexicon
+) -> Scanned:
+    capacity = len(codes)
+    begins, ends = np.empty(capacity, np.int32), np.empty(capacity, np.int32)
+    kinds, gaps = np.empty(capacity, np.uint8), np.empty(capacity, np.uint8)
+    marks, hashes = np.empty(capacity, np.uint32), np.empty(capacity, np.uint64)
     starts = np.zeros(len(char_starts), np.int64)
     count = 0
     for text in range(len(char_starts) - 1):
         i, stop = char_starts[text], char_starts[text + 1]
         while i < stop:
             line_ends = 0
-            while i < stop and SPACE <= classes[codes[unsigned(i)]] <= LINE_END:
-                line_ends += classes[codes[unsigned(i)]] == LINE_END
+            while i < stop and is_white_space(char_kinds[codes[unsigned(i)]]):
+                line_ends += char_kinds[codes[unsigned(i)]] == LINE_END
                 i += 1
             gap = PARAGRAPH_GAP if line_ends > 1 else SPACE_GAP
-            # Most runs are letters alone, so these are hashed on the way.
-            hashed, state = i, NO_CODES
-            while hashed < stop and classes[codes[unsigned(hashed)]] <= CAPITAL:
-                state = add_code(state, lower[unsigned(hashed)])
-                hashed += 1
-            run = hashed
-            while run < stop and not SPACE <= classes[codes[unsigned(run)]] <= LINE_END:
-                run += 1
-            while i < run:
+            # A run is the text between two spaces. Most are only letters, which are hashed as they are read.
+            letters_end, state = i, EMPTY_STATE
+            while letters_end < stop and is_letter(char_kinds[codes[unsigned(letters_end)]]):
+                state = add_code(state, lower[unsigned(letters_end)])
+                letters_end += 1
+            run_end = letters_end
+            while run_end < stop and not is_white_space(char_kinds[codes[unsigned(run_end)]]):
+                run_end += 1
+            while i < run_end:
                 mark = 0
-                if hashed == run:
-                    end, kind = run, WORD
-                elif run - i > LONGEST_RUN:
-                    end, kind = run, WORD if _has_letter(codes, classes, i, run) else SYMBOL
-                elif classes[codes[i]] <= DIGIT:
-                    end, kind = _word(codes, lower, classes, table, i, hashed, run, stop)
+                if letters_end == run_end:
+                    end, kind = run_end, WORD
+                elif run_end - i > LONGEST_RUN:
+                    end, kind = run_end, WORD if _has_letter_or_digit(codes, char_kinds, i, run_end) else SYMBOL
+                elif is_letter_or_digit(char_kinds[codes[i]]):
+                    end, kind = _word(codes, lower, char_kinds, lexicon, i, letters_end, run_end, stop)
                 else:
                     end, mark = i + 1, codes[i]
-                    while end < run and codes[end] == mark:
+                    while end < run_end and codes[end] == mark:
                         end += 1
-                    if mark == HYPHEN and (end - i > 1 or (gap != NO_GAP and end == run)):
+                    if mark == HYPHEN and (end - i > 1 or (gap != NO_GAP and end == run_end)):
                         mark = DASH
                     elif end - i == 2 and (mark == APOSTROPHE or mark == _BACKTICK):  # noqa: SIM109
                         mark = QUOTE
-                    kind = PUNCTUATION if classes[mark] == MARK else SYMBOL
+                    kind = PUNCTUATION if char_kinds[mark] == MARK else SYMBOL
                 t, last = unsigned(count), end
                 begins[t], ends[t], kinds[t], gaps[t], marks[t] = i, end, kind, gap, mark
                 if mark == DASH or mark == QUOTE:  # noqa: SIM109
                     codes[i] = lower[i] = mark  # however it was typed, it is kept as this one character
                     last = i + 1
-                hashes[t] = hash_codes(lower, hashed, last, state)
+                hashes[t] = hash_codes(lower, letters_end, last, state)
                 count += 1
-                i, hashed, state, gap = end, end, NO_CODES, NO_GAP
+                i, letters_end, state, gap = end, end, EMPTY_STATE, NO_GAP
         starts[text + 1] = count
-    return begins[:count], ends[:count], kinds[:count], gaps[:count], marks[:count], hashes[:count], starts
+    return Scanned(
+        begin=begins[:count],
+        end=ends[:count],
+        kind=kinds[:count],
+        gap=gaps[:count],
+        mark=marks[:count],
+        hashes=hashes[:count],
+        starts=starts,
+    )
 
 
 @kernel
-def _has_letter(codes: np.ndarray, classes: np.ndarray, begin: int, end: int) -> bool:
+def _has_letter_or_digit(codes: np.ndarray, char_kinds: np.ndarray, begin: int, end: int) -> bool:
     for i in range(begin, end):  # noqa: SIM110
-        if classes[codes[i]] <= DIGIT:
+        if is_letter_or_digit(char_kinds[codes[i]]):
             return True
     return False
 
@@ -104,67 +130,69 @@ def _has_letter(codes: np.ndarray, classes: np.ndarray, begin: int, end: int) ->
 def _word(
     codes: np.ndarray,
     lower: np.ndarray,
-    classes: np.ndarray,
-    table: np.ndarray,
+    char_kinds: np.ndarray,
+    lexicon: Lexicon,
     begin: int,
-    letters: int,
-    run: int,
+    letters_end: int,
+    run_end: int,
     stop: int,
 ) -> tuple[int, int]:
-    """The end and kind of the word, number or address at `begin`, in a run without spaces that ends at `run`.
+    """The end and kind of the word, number or address at `begin`, in a run without spaces that ends at `run_end`.
 
-    Up to `letters` it is known to be letters.
+    The characters up to `letters_end` are known to be letters.
     """
-    end = max(begin + 1, letters)
-    while end < run:
+    end = max(begin + 1, letters_end)
+    while end < run_end:
         code = codes[end]
-        if classes[code] > DIGIT:
-            after = classes[codes[end + 1]] if end + 1 < run else SPACE
-            in_number = after == DIGIT and classes[codes[end - 1]] == DIGIT and code in (STOP, COMMA, COLON)
-            if not (in_number or (code == HYPHEN and after <= DIGIT) or (code == APOSTROPHE and after <= CAPITAL)):
+        if not is_letter_or_digit(char_kinds[code]):
+            after = char_kinds[codes[end + 1]] if end + 1 < run_end else SPACE
+            in_number = after == DIGIT and char_kinds[codes[end - 1]] == DIGIT and code in (STOP, COMMA, COLON)
+            in_word = (code == HYPHEN and is_letter_or_digit(after)) or (code == APOSTROPHE and is_letter(after))
+            if not (in_number or in_word):
                 break
         end += 1
-    if end + 3 < run and _is_address(lower, classes, begin, end, run):
-        last = run
+    if end + 3 < run_end and _is_address(lower, char_kinds, begin, end, run_end):
+        last = run_end
         while last > end and codes[last - 1] in _TRAILING:
             last -= 1
         if last > end:  # not "www..."; all tokens of one spelling must be of one kind
             return last, URL
-    if classes[codes[begin]] == DIGIT:
+    if char_kinds[codes[begin]] == DIGIT:
         return end, NUMBER
-    if end == run or codes[end] != STOP or (end + 1 < run and codes[end + 1] == STOP):
+    if end == run_end or codes[end] != STOP or (end + 1 < run_end and codes[end + 1] == STOP):
         return end, WORD
     if end - begin <= 2:  # "e.g.", "U.S.", "Ph.D."
         dotted = end + 1
-        while dotted + 1 < run and classes[codes[dotted]] <= CAPITAL and codes[dotted + 1] == STOP:
+        while dotted + 1 < run_end and is_letter(char_kinds[codes[dotted]]) and codes[dotted + 1] == STOP:
             dotted += 2
         if dotted > end + 1:
             return dotted, WORD
     following = end + 1
-    while following < stop and SPACE <= classes[codes[following]] <= LINE_END:
+    while following < stop and is_white_space(char_kinds[codes[following]]):
         following += 1
-    after = classes[codes[following]] if following < stop else SPACE
-    roles = roles_of(table, hash_codes(lower, begin, end))
-    initial = end - begin == 1 and classes[codes[begin]] == CAPITAL and codes[begin] != 73  # "I."
-    if initial and after != SMALL or roles & (TITLE | ABBREVIATION) or (roles & BEFORE_NUMBER and after == DIGIT):
-        return end + 1, WORD
+    after = char_kinds[codes[following]] if following < stop else SPACE
+    roles = roles_of(lexicon, hash_codes(lower, begin, end))
+    initial = end - begin == 1 and char_kinds[codes[begin]] == CAPITAL and codes[begin] != _CAPITAL_I
+    abbreviation = roles & (INNER_ABBREVIATION | ABBREVIATION) != 0
+    if abbreviation or (initial and after != SMALL) or (roles & NUMBER_ABBREVIATION and after == DIGIT):
+        return end + 1, WORD  # the full stop is part of the word
     return end, WORD
 
 
 @kernel
-def _is_address(lower: np.ndarray, classes: np.ndarray, begin: int, end: int, run: int) -> bool:
+def _is_address(lower: np.ndarray, char_kinds: np.ndarray, begin: int, end: int, run_end: int) -> bool:
     """Whether the word `begin:end` opens a URL or an e-mail address."""
     if lower[end] == COLON and lower[end + 1] == _SLASH and lower[end + 2] == _SLASH:
         return True
     if end - begin == 3 and lower[end] == STOP and lower[begin] == lower[begin + 1] == lower[begin + 2] == _W:
         return True
     after_at = False
-    for i in range(end, run - 1):
+    for i in range(end, run_end - 1):
         if lower[i] == _AT:
             after_at = True
         elif lower[i] == STOP:
-            if after_at and classes[lower[i + 1]] <= CAPITAL:
+            if after_at and is_letter(char_kinds[lower[i + 1]]):
                 return True
-        elif classes[lower[i]] > DIGIT and lower[i] not in (HYPHEN, 95, 43):  # "_", "+"
+        elif not is_letter_or_digit(char_kinds[lower[i]]) and lower[i] not in (HYPHEN, _UNDERSCORE, _PLUS):
             return False
     return False

@@ -6,23 +6,49 @@ from typing import NamedTuple
 import numpy as np
 
 from stylometry.runtime.jit import kernel, unsigned
-from stylometry.text.arrays import copy, look_up
+from stylometry.text.arrays import copy, take
 from stylometry.text.characters import CAPITAL, SMALL
 from stylometry.text.cleanup import clean
-from stylometry.text.lexicon import lexicon
+from stylometry.text.lexicon import english_lexicon
 from stylometry.text.normalize import normalize
 from stylometry.text.scan import DASH, NO_GAP, PARAGRAPH_GAP, QUOTE, Scanned, scan
 from stylometry.text.sentences import split_sentences
-from stylometry.text.tokens import LOWER, TITLE, UPPER, URL, Tokens
+from stylometry.text.tokens import LOWER_CASE, TITLE_CASE, UPPER_CASE, Tokens, counts_as_word
 
 VERSION = 1  # once released, a change to the tokens of any text takes a new one, and old models keep the old
-_SPACE, _LINE_FEED = 32, 10
+_SPACE, _LINE_FEED = map(ord, " \n")
 
 
 class Prepared(NamedTuple):
     tokens: Tokens
-    words: np.ndarray  # in each text before clean-up
-    disguises: np.ndarray  # characters of each text that normalising found to be disguises
+    words: np.ndarray  # the number in each text, before clean-up
+    disguises: np.ndarray  # the number of disguised characters that normalising undid in each text
+
+
+class _KeptTokens(NamedTuple):
+    """The tokens that clean-up kept. A field that `Tokens` has too means the same there."""
+
+    chars: np.ndarray
+    char_starts: np.ndarray
+    begin: np.ndarray
+    end: np.ndarray
+    source_begin: np.ndarray
+    source_end: np.ndarray
+    kind: np.ndarray
+    case: np.ndarray
+    token_starts: np.ndarray
+    hashes: np.ndarray  # uint64 [tokens]
+    words_before_cleanup: np.ndarray  # int64 [texts]
+
+
+class _Types(NamedTuple):
+    """The fields of `Tokens` that number the distinct tokens."""
+
+    type_ids: np.ndarray
+    type_hashes: np.ndarray
+    type_tokens: np.ndarray
+    word_ids: np.ndarray
+    word_starts: np.ndarray
 
 
 def tokenize(texts: Sequence[str], cleanup: Sequence[str] = ()) -> Tokens:
@@ -31,48 +57,60 @@ def tokenize(texts: Sequence[str], cleanup: Sequence[str] = ()) -> Tokens:
 
 
 def prepare(texts: Sequence[str], cleanup: Sequence[str] = ()) -> Prepared:
+    """As `tokenize`, with two counts from before the clean-up."""
     text = normalize(texts)
-    lower = look_up(text.characters.lower, text.codes)
+    lower = take(text.characters.lower, text.codes)
     scanned = scan(text, lower)
     keep = clean(text, scanned, cleanup)
-    *arrays, hashes, words = _gather(scanned, keep, text.codes, text.origin, text.characters.kind)
-    chars, char_starts, begin, end, source_begin, source_end, kind, case, token_starts = arrays
-    small = look_up(text.characters.lower, chars)
-    type_ids, type_hashes, type_tokens, word_ids, word_starts = _number_types(hashes, kind, token_starts)
+    kept = _write_kept(scanned, keep, text.codes, text.origin, text.characters.kind)
+    types = _number_types(kept.hashes, kept.kind, kept.token_starts)
     unsplit = Tokens(
-        *(chars, small, char_starts, begin, end, source_begin, source_end, kind, case),
-        *(type_ids, token_starts, type_hashes, type_tokens, word_ids, word_starts, token_starts, token_starts),
+        chars=kept.chars,
+        lower=take(text.characters.lower, kept.chars),
+        char_starts=kept.char_starts,
+        begin=kept.begin,
+        end=kept.end,
+        source_begin=kept.source_begin,
+        source_end=kept.source_end,
+        kind=kept.kind,
+        case=kept.case,
+        token_starts=kept.token_starts,
+        **types._asdict(),
+        # Until the split below, each text is one sentence.
+        sentence_starts=kept.token_starts,
+        text_sentences=np.arange(len(kept.token_starts), dtype=np.int64),
     )
-    sentence_starts, text_sentences = split_sentences(unsplit, lexicon())
+    sentence_starts, text_sentences = split_sentences(unsplit, english_lexicon())
     tokens = unsplit._replace(sentence_starts=sentence_starts, text_sentences=text_sentences)
-    return Prepared(tokens, words, text.disguises)
+    return Prepared(tokens, kept.words_before_cleanup, text.disguises)
 
 
 @kernel
-def _gather(
-    tokens: Scanned, keep: np.ndarray, codes: np.ndarray, origin: np.ndarray, classes: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """Write the kept tokens out as a text of their own, with one character for each gap."""
-    firsts, stops, kinds, gaps, marks, all_hashes, starts = tokens
+def _write_kept(
+    tokens: Scanned, keep: np.ndarray, codes: np.ndarray, origin: np.ndarray, char_kinds: np.ndarray
+) -> _KeptTokens:
+    """Write the kept tokens into a new array of characters, with one character for each gap."""
+    firsts, stops, kinds, gaps, marks = tokens.begin, tokens.end, tokens.kind, tokens.gap, tokens.mark
+    all_hashes, starts = tokens.hashes, tokens.starts
     texts, count = len(starts) - 1, int(np.count_nonzero(keep))
     chars = np.empty(len(codes) + count, np.uint32)
     begin, end = np.empty(count, np.int32), np.empty(count, np.int32)
     source_begin, source_end = np.empty(count, np.int32), np.empty(count, np.int32)
     kind, case, hashes = np.empty(count, np.uint8), np.empty(count, np.uint8), np.empty(count, np.uint64)
-    before = np.empty(count, np.uint8)
+    gap_before = np.empty(count, np.uint8)
     char_starts, token_starts = np.zeros(texts + 1, np.int64), np.zeros(texts + 1, np.int64)
     words = np.zeros(texts, np.int64)
     size = count = 0
     for text in range(texts):
-        # Tokens that all move by the same `shift` are copied in one go, and their gaps are put right afterwards.
-        copied, shift, own_words = size, 0, 0
+        # Tokens that all move by the same `shift` are copied together, and their gaps are written afterwards.
+        copied, shift, word_count = size, 0, 0
         for t in range(unsigned(starts[text]), unsigned(starts[text + 1])):
-            own_words += kinds[t] <= URL
+            word_count += counts_as_word(kinds[t])
             if not keep[t]:
                 continue
             first, stop, new = firsts[t], stops[t], unsigned(count)
-            before[new] = gaps[t] if size > char_starts[text] else NO_GAP
-            spaced = size + (before[new] != NO_GAP)
+            gap_before[new] = gaps[t] if size > char_starts[text] else NO_GAP
+            spaced = size + (gap_before[new] != NO_GAP)
             if first - spaced != shift:
                 copy(codes[copied + shift : size + shift], chars[copied:])
                 copied, shift = spaced, first - spaced
@@ -81,28 +119,43 @@ def _gather(
                 stop = first + 1
             size = spaced + stop - first
             begin[new], end[new], kind[new], hashes[new] = spaced, size, kinds[t], all_hashes[t]
-            capital = classes[codes[unsigned(first)]] == CAPITAL
-            case[new] = TITLE if capital else LOWER
-            if capital & (classes[codes[unsigned(min(first + 1, stop - 1))]] != SMALL):
+            capital = char_kinds[codes[unsigned(first)]] == CAPITAL
+            case[new] = TITLE_CASE if capital else LOWER_CASE
+            if capital & (char_kinds[codes[unsigned(min(first + 1, stop - 1))]] != SMALL):
                 capitals = smalls = 0
                 for i in range(first, stop):
-                    capitals += classes[codes[i]] == CAPITAL
-                    smalls += classes[codes[i]] == SMALL
-                case[new] = UPPER if capitals > 1 and not smalls else TITLE
+                    capitals += char_kinds[codes[i]] == CAPITAL
+                    smalls += char_kinds[codes[i]] == SMALL
+                case[new] = UPPER_CASE if capitals > 1 and not smalls else TITLE_CASE
             count += 1
         copy(codes[copied + shift : size + shift], chars[copied:])
         for t in range(unsigned(token_starts[text] + 1), unsigned(count)):
             gap = unsigned(begin[t] - 1)
-            chars[gap] = chars[gap] if before[t] == NO_GAP else _LINE_FEED if before[t] == PARAGRAPH_GAP else _SPACE
+            chars[gap] = (
+                chars[gap] if gap_before[t] == NO_GAP else _LINE_FEED if gap_before[t] == PARAGRAPH_GAP else _SPACE
+            )
         if size > char_starts[text]:
             chars[size] = _SPACE
             size += 1
-        char_starts[text + 1], token_starts[text + 1], words[text] = size, count, own_words
-    return chars[:size], char_starts, begin, end, source_begin, source_end, kind, case, token_starts, hashes, words
+        char_starts[text + 1], token_starts[text + 1], words[text] = size, count, word_count
+    return _KeptTokens(
+        chars=chars[:size],
+        char_starts=char_starts,
+        begin=begin,
+        end=end,
+        source_begin=source_begin,
+        source_end=source_end,
+        kind=kind,
+        case=case,
+        token_starts=token_starts,
+        hashes=hashes,
+        words_before_cleanup=words,
+    )
 
 
 @kernel
-def _number_types(hashes: np.ndarray, kind: np.ndarray, token_starts: np.ndarray) -> tuple[np.ndarray, ...]:
+def _number_types(hashes: np.ndarray, kind: np.ndarray, token_starts: np.ndarray) -> _Types:
+    """Number the distinct hashes in the order of their first use, with an open-addressing table."""
     slots = 64
     while slots <= len(hashes) + len(hashes) // 4:
         slots *= 2
@@ -121,6 +174,12 @@ def _number_types(hashes: np.ndarray, kind: np.ndarray, token_starts: np.ndarray
                 types += 1
                 table[slot] = types
             type_ids[t] = word_ids[unsigned(words)] = table[slot] - 1
-            words += kind[t] <= URL
+            words += counts_as_word(kind[t])
         word_starts[text + 1] = words
-    return type_ids, type_hashes[:types].copy(), type_tokens[:types].copy(), word_ids[:words], word_starts
+    return _Types(
+        type_ids=type_ids,
+        type_hashes=type_hashes[:types].copy(),
+        type_tokens=type_tokens[:types].copy(),
+        word_ids=word_ids[:words],
+        word_starts=word_starts,
+    )

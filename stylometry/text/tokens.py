@@ -1,31 +1,37 @@
 """A batch of tokenised texts as flat arrays."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from stylometry.text.arrays import starts_among
 
-# Kinds of token. Those up to URL count as words.
+# Kinds of token. `counts_as_word` relies on this order.
 WORD, NUMBER, URL, PUNCTUATION, SYMBOL = range(5)
 # Letter case of a token.
-LOWER, TITLE, UPPER = range(3)
+LOWER_CASE, TITLE_CASE, UPPER_CASE = range(3)
 
-_CHUNK_CHARACTERS = 600_000
+_CHUNK_CHARACTERS = 600_000  # small enough for the arrays of a chunk to stay in the CPU cache
 _TEXT_OVERHEAD = 200  # even an empty text has a row of features
+
+
+@register_jitable
+def counts_as_word(kind: Any) -> Any:
+    """Whether a kind of token is a word, a number or an address. It takes one kind or an array, in a kernel too."""
+    return kind <= URL
 
 
 class Tokens(NamedTuple):
     """Many texts, back to back. Text `i` owns `x[x_starts[i]:x_starts[i + 1]]` of each flat array `x`.
 
-    A kernel can take this record whole. A contraction or a hyphenated compound is one token, and so is a run of one
-    mark ("..."). Quotes are ' and ", and every dash that is no hyphen is an em dash.
+    A kernel can take this record as one argument. A contraction or a hyphenated compound is one token, and so is a run
+    of one mark ("..."). Quotes are ' and ", and every dash that is not a hyphen is an em dash.
     """
 
-    chars: (
-        np.ndarray
-    )  # uint32 code points, normalised; one space or, for a blank line, "\n" between words and at the end
+    # uint32 code points, normalised. Each gap is one space, or "\n" for a blank line. A space ends each text.
+    chars: np.ndarray
     lower: np.ndarray  # the same in lower case
     char_starts: np.ndarray  # int64 [texts + 1]
     begin: np.ndarray  # int32 [tokens], into `chars`
@@ -58,7 +64,7 @@ class Tokens(NamedTuple):
         return [whole[a:b].rstrip() for a, b in zip(starts, starts[1:], strict=False)]
 
     def regroup(self, token_starts: np.ndarray) -> "Tokens":
-        """The same tokens as other texts, such as windows, which begin at `token_starts` (ending with the total)."""
+        """The same tokens, cut into other texts such as windows. `token_starts` ends with the number of tokens."""
         both = np.sort(np.append(self.sentence_starts, token_starts), kind="stable")  # np.union1d is far slower
         sentence_starts = both[np.diff(both, prepend=-1) > 0]
         return self._replace(
@@ -70,12 +76,12 @@ class Tokens(NamedTuple):
         )
 
     def words_before(self, places: np.ndarray) -> np.ndarray:
-        """int64: how many words of the batch precede each of these tokens, which are in order."""
-        return starts_among(self.kind <= URL, places)
+        """How many words of the batch come before each of the sorted token indices `places` (int64)."""
+        return starts_among(counts_as_word(self.kind), places)
 
 
 def in_chunks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    """Runs of texts small enough that their arrays stay near the processor."""
+    """Split the texts into chunks that are fast to process, in their order."""
     first = size = 0
     for stop, text in enumerate(texts, 1):
         size += len(text) + _TEXT_OVERHEAD

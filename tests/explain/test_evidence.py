@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from stylometry.explain.attribution import attribute, bounded_slope
-from stylometry.explain.wording import Clue, explanation, number, term_of
+from stylometry.explain.wording import ColumnClue, TermClue, explanation, number, term_feature, term_of
+from stylometry.features.core.base import Column
+from stylometry.features.core.counting import per_100_words
 from stylometry.io.read.labels import Example
 from stylometry.judge.judge import Judge, Options
 from stylometry.learners.base import Learner
@@ -34,6 +36,13 @@ def total(row):
     return row["baseline"] + sum(item["contribution"] for item in row["evidence"])
 
 
+def unexplained(model, texts, targets):
+    """For each text, the part of its margin that is neither in the baseline nor given to a column or a term."""
+    attribution = attribute(model, model.score(texts), targets)
+    of_terms = sum(parts.toarray().sum(axis=1) for parts in attribution.terms.values())
+    return attribution.margins - attribution.baselines - attribution.gather @ (attribution.dense.sum(axis=1) + of_terms)
+
+
 def trained(make_text, learners, **more):
     families = {"shape": {}, "ngrams": {"blocks": {"word": {"orders": [1, 2]}}}}
     recipe = recipe_from({"families": families, "learners": learners, "folds": 2, **more}, "test")
@@ -42,13 +51,36 @@ def trained(make_text, learners, **more):
     ).model
 
 
-def test_baseline_and_contributions_add_up_and_no_score_changes(model, texts):
+def test_the_evidence_totals_the_margin_and_explaining_changes_no_score(model, texts):
     rows, margins = Judge(model, Options(explain=True))(texts), model.score(texts).margins
     for row, plain, margin in zip(rows, Judge(model)(texts), margins, strict=True):
         two = len(model.classes) == 2
         assert total(row) == pytest.approx(np.log(row["score"] / (1 - row["score"])) if two else margin.max(), abs=1e-3)
         assert {name: row[name] for name in plain} == plain
         assert set(row) - set(plain) == {"evidence", "baseline", "explanation"}
+
+
+# Where an SVM's margin feeds trees, its credit is passed on to its terms only approximately. The largest remainders on
+# these texts and on 39 (full tier) or 130 (fast tier) corpus texts were 0.14, 0.20 and 0.75 for the three tasks.
+@pytest.mark.parametrize("tier", ["", "-fast"])
+@pytest.mark.parametrize(("task", "limit"), [("detect", 0.15), ("collab", 0.2), ("generator", 0.8)])
+def test_the_features_explain_a_shipped_model_s_margin_up_to_a_known_remainder(task, tier, limit, texts):
+    model = load_model(task + tier)
+    targets = model.score(texts).margins.argmax(axis=1)
+    assert np.abs(unexplained(model, texts, targets)).max() < limit
+
+
+def test_each_listed_feature_shows_its_own_contribution(model, texts):
+    scores = model.score(texts)
+    attribution = attribute(model, scores, scores.margins.argmax(axis=1))
+    dense = attribution.gather @ attribution.dense
+    terms = {block: (attribution.gather @ parts).toarray() for block, parts in attribution.terms.items()}
+    names = [*model.columns]
+    names += [term_feature(block, term) for block in terms for term in model.features.blocks[block].vocabulary.names]
+    for row, contributions in zip(Judge(model, EXPLAINED)(texts), np.hstack([dense, *terms.values()]), strict=True):
+        expected = {names[i]: contributions[i] for i in np.flatnonzero(contributions)}
+        for item in row["evidence"][:-1]:
+            assert item["contribution"] == pytest.approx(expected[item["feature"]], abs=1e-5)
 
 
 def test_evidence_names_its_features_strongest_first_and_ends_with_the_others(model, texts):
@@ -74,19 +106,19 @@ def test_deleting_the_strongest_phrases_moves_the_score_more_than_deleting_as_ma
     texts = SAMPLES[:2] if model.name in SHIPPED else [make_text(s, 500 + i) for s in model.classes for i in range(3)]
     for text, row in zip(texts, Judge(model, EXPLAINED)(texts), strict=True):
         margins = model.score([text]).margins[0]
-        lean, channel = (np.sign(margins[0]), 0) if len(margins) == 1 else (1, margins.argmax())
-        strongest = [(p["start"], p["end"]) for p in row["phrases"] if p["contribution"] * lean > 0][:10]
+        sign, channel = (np.sign(margins[0]), 0) if len(margins) == 1 else (1, margins.argmax())
+        strongest = [(p["start"], p["end"]) for p in row["phrases"] if p["contribution"] * sign > 0][:10]
         words = [word.span() for word in re.finditer(r"\S+", text)]
         lengths = [len(text[start:end].split()) for start, end in strongest]
-        chance = [
+        at_random = [
             [(words[i][0], words[i + n - 1][1]) for n in lengths for i in [random.integers(len(words) - n)]]
             for _ in range(5)
         ]
         shortened = [
             "".join(letter for i, letter in enumerate(text) if not any(a <= i < b for a, b in spans))
-            for spans in (strongest, *chance)
+            for spans in (strongest, *at_random)
         ]
-        falls = lean * (margins[channel] - model.score(shortened).margins[:, channel])
+        falls = sign * (margins[channel] - model.score(shortened).margins[:, channel])
         assert falls[0] > max(falls[1:].mean(), 0)
 
 
@@ -103,16 +135,34 @@ def test_the_explanation_quotes_the_text_and_sets_a_value_beside_each_class(smal
             assert item["value"] == len(re.findall(rf"\b{term[1][1:-1]}\b", text.lower()))
 
 
+@pytest.mark.parametrize(
+    ("column", "value", "expected"),
+    [
+        (
+            Column("x", "part that rhymes", kind="share"),
+            0.25,
+            "The part that rhymes points to b: 25% (a texts mostly 50%",
+        ),
+        (Column("x", "share of the vote"), 0.25, "The share of the vote points to b: 0.25 (a texts mostly 0.5"),
+        (Column("x", "rate of puns", kind="frequency", counted="puns"), 0.0, "The absence of puns points to b"),
+        (Column("x", "use of space"), 0.0, "The use of space points to b: 0 (a texts"),
+    ],
+)
+def test_the_kind_of_a_column_decides_its_wording(column, value, expected):
+    clue = ColumnClue("family.x", 0.1, value, column, np.array([[0.5, 0.7, 0.9], [0, 0.1, 0.3]]))
+    assert explanation([clue], [], [], ["a", "b"], (1, 0)).startswith(expected)
+
+
 def test_sentences_are_made_from_the_clues():
     ranges = np.array([[6, 9, 14], [2, 4, 7.5]])
-    spread = Clue("shape.spread", 0.5, 3.14, "spread of sentence length", "words", ranges)
-    term = Clue('pos.tags "PRP VBP"', -0.2, 2, "tag sequence", example="I  think")
+    spread = ColumnClue("shape.spread", 0.5, 3.14, Column("spread", "spread of sentence length", unit="words"), ranges)
+    term = TermClue("pos.tags", "PRP VBP", -0.2, 2, "tag sequence", example="I  think")
     assert explanation([spread], [term], ["Overall,", "overall,", "vital."], ["human", "machine"], (1, 0)) == (
         "The spread of sentence length points to machine: 3.1 words (human texts mostly 6 to 14, machine texts 2 to "
         '7.5). The phrases that point most to machine are "Overall," and "vital". The strongest evidence against '
         'machine is the tag sequence "PRP VBP", used twice, as in "I think".'
     )
-    none = Clue("shape.dashes", 0.1, 0.0, "use of dashes", "per 100 words", np.array([[0, 1, 2], [0, 0, 1]]))
+    none = ColumnClue("shape.dashes", 0.1, 0.0, per_100_words("dashes", "dashes"), np.array([[0, 1, 2], [0, 0, 1]]))
     assert explanation([none], [], [], ["a", "b"], (1, 0)) == (
         "The absence of dashes points to b (a texts mostly 0 to 2, b texts 0 to 1 per 100 words). "
         "No feature speaks against b."
@@ -132,9 +182,7 @@ def test_sentences_are_made_from_the_clues():
 )
 def test_where_no_margin_feeds_a_tree_the_named_features_leave_no_remainder(make_text, texts, learners):
     model = trained(make_text, learners)
-    found = attribute(model, model.score(texts), np.ones(len(texts), int))
-    parts = found.dense.sum(axis=1) + found.terms["ngrams.word"].toarray().sum(axis=1)
-    assert found.baselines + found.gather @ parts == pytest.approx(found.margins, abs=1e-4)
+    assert unexplained(model, texts, np.ones(len(texts), int)) == pytest.approx(0, abs=1e-4)
 
 
 def test_trees_of_many_classes_leave_no_remainder_either(make_text, texts):
@@ -142,8 +190,7 @@ def test_trees_of_many_classes_leave_no_remainder_either(make_text, texts):
     recipe = recipe_from({"families": {"shape": {}}, "learners": learners, "folds": 2}, "test")
     examples = [Example(make_text(style, i), style) for style in ("human", "machine", "clerk") for i in range(20)]
     model = train(examples, recipe).model
-    found = attribute(model, model.score(texts), np.arange(len(texts)) % 3)
-    assert found.baselines + found.gather @ found.dense.sum(axis=1) == pytest.approx(found.margins, abs=1e-4)
+    assert unexplained(model, texts, np.arange(len(texts)) % 3) == pytest.approx(0, abs=1e-4)
 
 
 def test_a_margin_that_feeds_the_trees_is_opened_into_its_terms(make_text):

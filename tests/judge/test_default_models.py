@@ -55,7 +55,7 @@ def test_a_result_does_not_depend_on_its_neighbours(fast):
 
 
 @both_tiers
-def test_apparatus_and_disguises_change_no_score(fast):
+def test_non_prose_and_disguises_change_no_score(fast):
     changed = [POST + BIBLIOGRAPHY, f"A Broken Machine\n\n{POST}\n> Quoted words.\n"]
     changed += [attack([POST], name)[0] for name in ("rewrap", "join-lines", "curl-quotes", "look-alikes", "invisible")]
     plain, *results = stylometry.classify([POST, *changed], fast=fast)

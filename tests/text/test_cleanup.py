@@ -32,7 +32,7 @@ def cleaned(text, *steps):
         ("spacing", "Well ,yes ( I think ) .Then—no !", "Well, yes (I think). Then — no!"),
     ],
 )
-def test_each_step_takes_away_only_its_own(step, text, expected):
+def test_each_step_removes_only_what_it_is_for(step, text, expected):
     assert cleaned(text, step) == expected
 
 
@@ -48,7 +48,7 @@ def test_each_step_takes_away_only_its_own(step, text, expected):
         f"{BODY}\n\n> Water finds its level.\n> It always has.",
     ],
 )
-def test_apparatus_is_left_out(text):
+def test_non_prose_is_left_out(text):
     assert cleaned(text, "apparatus") == BODY
 
 
@@ -82,16 +82,14 @@ def test_an_unknown_step_lists_the_known_ones():
         tokenize(["a"], ["polish"])
 
 
-def test_the_quick_look_for_apparatus_misses_nothing_that_the_full_search_finds(monkeypatch):
-    chance = random.Random(0)
+def test_the_quick_check_for_non_prose_misses_nothing_that_the_full_search_finds(monkeypatch):
+    rng = random.Random(0)
     parts = [BODY, BODY, BODY, "A Flood", "by A. Writer", "> so it was", "He said:", "    The rain fell.", "\tIt fell."]
     parts += ["References", *ENTRIES, *(mark + ENTRIES[0] for mark in ("[1] ", "12. ", "3) ", "- ", "• ", "  ", "O'"))]
     texts = [
-        "".join(
-            part + chance.choice(["\n", "\n\n", " \n", " "]) for part in chance.choices(parts, k=chance.randint(1, 6))
-        )
+        "".join(part + rng.choice(["\n", "\n\n", " \n", " "]) for part in rng.choices(parts, k=rng.randint(1, 6)))
         for _ in range(3000)
     ]
     quick = tokenize(texts, ["apparatus"]).strings()
-    monkeypatch.setattr(cleanup, "_may_be_set_apart", lambda tokens, codes, starts: np.ones(len(starts) - 1, bool))
+    monkeypatch.setattr(cleanup, "_may_hold_non_prose", lambda tokens, codes, starts: np.ones(len(starts) - 1, bool))
     assert quick == tokenize(texts, ["apparatus"]).strings() != tokenize(texts).strings()

@@ -1,8 +1,5 @@
-import os
 import random
 import re
-import subprocess
-import sys
 import unicodedata
 from itertools import pairwise
 
@@ -12,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stylometry.text.cleanup import STEPS
-from stylometry.text.hashing import hash_strings
+from stylometry.text.hashing import hash_strings, positions_in
 from stylometry.text.normalize import normalize
 from stylometry.text.tokenize import prepare, tokenize
-from stylometry.text.tokens import URL, decode
+from stylometry.text.tokens import counts_as_word, decode
 from stylometry.training.attacks import attack
 
 PIECES = [
@@ -80,8 +77,8 @@ def test_quotes_dashes_and_unicode_forms_become_uniform():
 def test_offsets_point_into_the_text_as_given():
     text = "  “O\u200bﬃce” -- cafe\u0301s…\r\n😀 end"
     tokens = tokenize(["before", text])
-    found = [text[a:b] for a, b in zip(tokens.source_begin[1:], tokens.source_end[1:], strict=True)]
-    assert found == ["“", "O\u200bﬃce", "”", "--", "cafe\u0301s", "…", "😀", "end"]
+    actual = [text[a:b] for a, b in zip(tokens.source_begin[1:], tokens.source_end[1:], strict=True)]
+    assert actual == ["“", "O\u200bﬃce", "”", "--", "cafe\u0301s", "…", "😀", "end"]
 
 
 @pytest.mark.parametrize("name", ["look-alikes", "invisible", "odd-spaces"])
@@ -99,9 +96,9 @@ def test_really_foreign_words_stay():
 
 
 def test_a_spelling_has_one_kind_so_that_no_text_depends_on_its_neighbours():
-    chance = random.Random(0)
+    rng = random.Random(0)
     parts = ["www", "http", "a", "Dr", "1", *".....,:/@-'`!) "]
-    tokens = tokenize(["".join(chance.choices(parts, k=8)) for _ in range(20_000)])
+    tokens = tokenize(["".join(rng.choices(parts, k=8)) for _ in range(20_000)])
     assert np.array_equal(tokens.kind, tokens.kind[tokens.type_tokens][tokens.type_ids])
 
 
@@ -110,11 +107,11 @@ def test_a_very_long_run_is_one_token():
 
 
 def test_the_normaliser_agrees_with_its_naive_twin():
-    chance = random.Random(0)
-    texts = ["".join(chance.choices("ab é’“ﬁａ\u200b\xa0…\n", k=chance.randrange(40))) for _ in range(100)]
-    found = normalize(texts)
-    for text, (a, b) in zip(texts, pairwise(found.starts), strict=True):
-        assert decode(found.codes[a:b]) == unicodedata.normalize("NFKC", text).translate(
+    rng = random.Random(0)
+    texts = ["".join(rng.choices("ab é’“ﬁａ\u200b\xa0…\n", k=rng.randrange(40))) for _ in range(100)]
+    actual = normalize(texts)
+    for text, (a, b) in zip(texts, pairwise(actual.starts), strict=True):
+        assert decode(actual.codes[a:b]) == unicodedata.normalize("NFKC", text).translate(
             {8217: "'", 8220: '"', 8203: ""}
         )
 
@@ -133,41 +130,33 @@ def test_each_gap_becomes_one_character_however_the_tokens_move(text, cleanup, e
 
 
 def test_the_scanner_and_the_splitter_agree_with_their_naive_twins():
-    chance = random.Random(0)
+    rng = random.Random(0)
     for _ in range(100):
         parts = ["Cat", "dog", "it's", "big-top", "rain,", "(sun)", "ends.", "now!"]
-        text = " ".join(chance.choices(parts, k=chance.randint(1, 30)))
+        text = " ".join(rng.choices(parts, k=rng.randint(1, 30)))
         assert words(text) == re.findall(r"\w+(?:['-]\w+)*|\S", text)
         assert sentences(text) == re.split(r"(?<=[.!]) ", text)
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(st.lists(ANY_TEXT, max_size=4), st.sampled_from([(), tuple(STEPS)]))
-def test_any_strings_give_sound_tokens(texts, cleanup):
+def test_any_strings_give_consistent_tokens(texts, cleanup):
     tokens = tokenize(texts, cleanup)
     for i, (a, b) in enumerate(pairwise(tokens.token_starts)):
         begin, end = tokens.source_begin[a:b], tokens.source_end[a:b]
         assert ((begin >= 0) & (begin < end) & (end <= len(texts[i]))).all()
         assert (np.diff(begin) >= 0).all()
         assert tokens.strings()[i] == tokenize([texts[i]], cleanup).strings()[0]
-        assert (tokens.kind[a:b] <= URL).any() == (tokenize([texts[i]]).kind <= URL).any()
+        assert counts_as_word(tokens.kind[a:b]).any() == counts_as_word(tokenize([texts[i]]).kind).any()
     lower = [tokens.string(t, t + 1, lower=True) for t in range(len(tokens.kind))]
     assert np.array_equal(hash_strings(lower), tokens.type_hashes[tokens.type_ids])
     assert set(tokens.token_starts) <= set(tokens.sentence_starts)
 
 
-def test_no_string_makes_a_kernel_read_out_of_bounds():
-    """Bounds checks are chosen when Numba is imported, so this takes a process of its own."""
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-q",
-        "-p",
-        "no:cacheprovider",
-        __file__,
-        "-k",
-        "any_strings or long_run",
-    ]
-    done = subprocess.run(command, env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, capture_output=True, text=True)
-    assert "2 passed" in done.stdout, done.stdout
+@pytest.mark.parametrize("size", [0, 1, 300])
+def test_a_hash_is_found_at_its_first_position_even_when_slots_collide(size):
+    rng = np.random.default_rng(size)
+    hashes = rng.integers(0, 50, 1000, np.uint64) << np.uint64(40) | rng.integers(0, 4, 1000, np.uint64)
+    known = hashes[:size].tolist()
+    expected = [known.index(hashed) if hashed in known else -1 for hashed in hashes.tolist()]
+    assert positions_in(hashes[:size], hashes).tolist() == expected

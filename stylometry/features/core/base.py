@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, cast
 
 import numpy as np
 
@@ -21,12 +21,16 @@ class Column:
 
     name: str  # without the family's name
     meaning: str  # a noun phrase that can open a sentence: "spread of sentence length"
-    formula: str = ""  # or the source
+    formula: str = ""  # or the publication that defines it
     range: str = "0 to 1"
     unit: str = ""  # follows a value in a sentence: "words", "per 100 words"
     min_words: int = 1  # the shortest text on which it is useful
-    rate: bool = False  # holds still when a text is written twice over
+    rate: bool = False  # whether the value stays the same when a text is written twice
     quotes: tuple[str, ...] = ()  # lower-case tokens that it counts, so that evidence can point at them
+    # Explanations show a "share" as a percentage, and a "frequency" of 0 as the absence of what is `counted`.
+    # A "count" is 0 for an empty text, where the other kinds are NaN.
+    kind: Literal["measure", "share", "frequency", "count"] = "measure"
+    counted: str = ""  # for a frequency: "dashes"
 
 
 @dataclass(frozen=True)

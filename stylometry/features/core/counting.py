@@ -1,6 +1,6 @@
 """Counts and moments over runs of a flat array, where run `i` is `values[starts[i]:starts[i + 1]]`.
 
-Sums go in text order, never in the order of type ids, so a text's values do not depend on its batch by a single bit.
+Sums follow the order of the text, never that of the type ids, so a text's values are exactly the same in any batch.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,53 +16,60 @@ Measures = dict[str, np.ndarray]  # column name -> one value for each text
 
 
 class Moments(NamedTuple):
-    """One value for each run, NaN where the run is too short or too even for it."""
+    """Statistics with one value for each run. A value is NaN if the run is too short, or too constant, to define it."""
 
     mean: np.ndarray
-    spread: np.ndarray  # population standard deviation, of two values or more
+    std: np.ndarray  # population standard deviation, of two values or more
     skew: np.ndarray
-    least: np.ndarray
-    most: np.ndarray
+    min: np.ndarray
+    max: np.ndarray
     change: np.ndarray  # mean absolute difference of neighbours
     persistence: np.ndarray  # autocorrelation at lag 1
     trend: np.ndarray  # rise of the least-squares line from the first value to the last
 
 
 def moments(values: np.ndarray, starts: np.ndarray) -> Moments:
-    return Moments(*_moments(np.ascontiguousarray(values, np.float64), starts))
+    result = Moments(*np.full((len(Moments._fields), len(starts) - 1), np.nan))
+    _fill_moments(np.ascontiguousarray(values, np.float64), starts, result)
+    return result
 
 
 @kernel
-def _moments(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    found = np.full((8, len(starts) - 1), np.nan)
+def _fill_moments(values: np.ndarray, starts: np.ndarray, result: Moments) -> None:
     for run in range(len(starts) - 1):
-        own = values[starts[run] : starts[run + 1]]
-        n = len(own)
+        x = values[starts[run] : starts[run + 1]]
+        n = len(x)
         if n == 0:
             continue
-        total, least, most = 0.0, own[0], own[0]
+        total, lowest, highest = 0.0, x[0], x[0]
         for i in range(n):
-            total += own[i]
-            least, most = own[i] if own[i] < least else least, own[i] if own[i] > most else most
-        mean = total / n if least < most else least
-        found[0, run], found[3, run], found[4, run] = mean, least, most
+            total += x[i]
+            lowest = x[i] if x[i] < lowest else lowest
+            highest = x[i] if x[i] > highest else highest
+        mean = total / n if lowest < highest else lowest  # rounding must not make equal values vary
+        result.mean[run] = mean
+        result.min[run] = lowest
+        result.max[run] = highest
         if n == 1:
             continue
-        before = own[0] - mean
-        squares, cubes, steps, products, tilt = before * before, before * before * before, 0.0, 0.0, 0.0
+        previous = x[0] - mean
+        squares, cubes = previous * previous, previous * previous * previous
+        differences = lag_products = position_products = 0.0
         for i in range(1, n):
-            off = own[i] - mean
-            squares += off * off
-            cubes += off * off * off
-            steps += abs(off - before)
-            products += off * before
-            tilt += off * i
-            before = off
-        spread = np.sqrt(squares / n)
-        found[1, run], found[5, run], found[7, run] = spread, steps / (n - 1), 12.0 * tilt / (n * (n + 1.0))
+            deviation = x[i] - mean
+            squares += deviation * deviation
+            cubes += deviation * deviation * deviation
+            differences += abs(deviation - previous)
+            lag_products += deviation * previous
+            position_products += deviation * i
+            previous = deviation
+        std = np.sqrt(squares / n)
+        result.std[run] = std
+        result.change[run] = differences / (n - 1)
+        result.trend[run] = 12.0 * position_products / (n * (n + 1.0))
         if n > 2 and squares > 0:
-            found[2, run], found[6, run] = cubes / (squares * spread), products / squares
-    return found
+            result.skew[run] = cubes / (squares * std)
+            result.persistence[run] = lag_products / squares
 
 
 @kernel
@@ -70,9 +77,9 @@ def tally(ids: np.ndarray, starts: np.ndarray, classes: np.ndarray, width: int) 
     """int64 [runs, width]: how many ids of each run fall in each class, `classes[id]` being the class of an id."""
     counts = np.zeros((len(starts) - 1, width), np.int64)
     for run in range(len(starts) - 1):
-        own, row = ids[starts[run] : starts[run + 1]], counts[run]
-        for i in range(len(own)):
-            row[unsigned(classes[unsigned(own[i])])] += 1
+        run_ids, row = ids[starts[run] : starts[run + 1]], counts[run]
+        for i in range(len(run_ids)):
+            row[unsigned(classes[unsigned(run_ids[i])])] += 1
     return counts
 
 
@@ -88,6 +95,7 @@ def previous_uses(ids: np.ndarray, types: int) -> np.ndarray:
 
 
 def share_true(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The share of each run's flags that are set."""
     return ratio(count_true(flags, starts), np.diff(starts))
 
 
@@ -96,13 +104,22 @@ def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return part / np.where(whole > 0, whole, np.nan)
 
 
-def in_order(measures: Mapping[str, np.ndarray], columns: Sequence[Column]) -> np.ndarray:
-    """float64 [texts, columns]."""
+def stack_columns(measures: Mapping[str, np.ndarray], columns: Sequence[Column]) -> np.ndarray:
+    """The measures as a float64 matrix [texts, columns], in the order of `columns`."""
     return np.array([measures[column.name] for column in columns], np.float64).T
 
 
 def per_100_words(name: str, what: str, *, min_words: int = 100, quotes: Sequence[str] = ()) -> Column:
     """The column for how often `what` occurs."""
     return Column(
-        name, f"use of {what}", "100 × count / words", "0 or more", "per 100 words", min_words, True, tuple(quotes)
+        name,
+        f"use of {what}",
+        "100 × count / words",
+        "0 or more",
+        "per 100 words",
+        min_words=min_words,
+        rate=True,
+        quotes=tuple(quotes),
+        kind="frequency",
+        counted=what,
     )

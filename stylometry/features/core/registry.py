@@ -10,7 +10,7 @@ FAMILIES = {
     "function_words": "function_words:FunctionWords",
     "diversity": "diversity:Diversity",
     "entropy": "entropy:Entropy",
-    "layout": "layout:Layout",
+    "layout": "layout:TextLayout",
     "ngrams": "ngrams:Ngrams",
     "correlation": "correlation:Correlation",
     "surprisal": "surprisal:Surprisal",

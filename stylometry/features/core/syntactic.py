@@ -87,7 +87,7 @@ def repeated_share(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 
 def share(name: str, meaning: str, formula: str, min_words: int = 100) -> Column:
-    return Column(name, meaning, formula, min_words=min_words, rate=True)
+    return Column(name, meaning, formula, min_words=min_words, rate=True, kind="share")
 
 
 def amount(name: str, meaning: str, formula: str, unit: str = "", *, rate: bool = True) -> Column:

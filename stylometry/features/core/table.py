@@ -16,7 +16,7 @@ from stylometry.features.core.windows import cut
 from stylometry.syntax.assemble import syntax_from_docs
 from stylometry.syntax.trees import external_trees
 from stylometry.text.tokenize import tokenize
-from stylometry.text.tokens import URL
+from stylometry.text.tokens import counts_as_word
 
 PLACE_COLUMNS = ("window", "start", "end")
 _KEPT = ["TAG", "POS", "HEAD", "DEP"]
@@ -133,7 +133,7 @@ def word_windows(batch: Batch, size: int) -> tuple[Batch, np.ndarray]:
     owner = np.repeat(np.arange(len(batch)), np.maximum(-(-np.diff(tokens.word_starts) // size), 1))
     number = np.arange(len(owner)) - np.searchsorted(owner, owner)
     starts, later = tokens.token_starts[owner], number > 0
-    word_tokens, word = np.flatnonzero(tokens.kind <= URL), (tokens.word_starts[owner] + number * size)[later]
+    word_tokens, word = np.flatnonzero(counts_as_word(tokens.kind)), (tokens.word_starts[owner] + number * size)[later]
     # The quotation mark or bracket that opens a sentence goes with it.
     sentence = tokens.sentence_starts[np.searchsorted(tokens.sentence_starts, word_tokens[word], "right") - 1]
     starts[later] = np.where(sentence > word_tokens[word - 1], sentence, word_tokens[word])

@@ -9,8 +9,8 @@ from stylometry.runtime.jit import kernel
 
 MACHINE_WRITTEN = ("machine", "polished", "humanized")  # classes whose every sentence a machine put into words
 STRETCH = 24  # tokens, about one sentence
-_ANY = "any"
 
+# Column name -> its meaning, where {} stands for what is summed, and its formula.
 _MEASURES = {
     "level": ("overall {}", "mean of the steps"),
     "spread": ("unevenness of the {}", "standard deviation of the steps"),
@@ -27,7 +27,7 @@ _MEASURES = {
     "before": ("{} before its sharpest change", "mean of the steps up to the change point"),
     "after": ("{} after its sharpest change", "mean of the steps from the change point on"),
 }
-TRAJECTORY_WIDTH = len(_MEASURES)
+_ROW = np.dtype([(name, np.float64) for name in _MEASURES])
 
 
 def sides_of(classes: Sequence[str]) -> np.ndarray | None:
@@ -44,50 +44,94 @@ def second_side(classes: Sequence[str]) -> str:
 
 
 def trajectory_columns(prefix: str, what: str) -> list[Column]:
+    """The columns of `trajectory`, for a running sum of `what`."""
     return [
-        Column(prefix + name, meaning.format(what), formula, _ANY, min_words=50)
+        Column(
+            prefix + name,
+            meaning.format(what),
+            formula,
+            "any",
+            min_words=50,
+            kind="share" if name == "above" else "measure",
+        )
         for name, (meaning, formula) in _MEASURES.items()
     ]
 
 
-@kernel
 def trajectory(steps: np.ndarray, starts: np.ndarray, stretch: int) -> np.ndarray:
-    """float64 [texts, TRAJECTORY_WIDTH], in the order of `trajectory_columns`."""
-    found = np.full((len(starts) - 1, TRAJECTORY_WIDTH), np.nan)
-    sums, strengths = np.empty(len(steps) + 1), np.empty(len(steps))
+    """Describe the running sum of each text's steps, as float64 [texts, columns] in the order of `trajectory_columns`.
+
+    `stretch` is the number of steps in the sliding window.
+    """
+    values = np.full((len(starts) - 1, len(_MEASURES)), np.nan)
+    _fill_rows(steps, starts, stretch, values.reshape(-1).view(_ROW))
+    return values
+
+
+@kernel
+def _fill_rows(steps: np.ndarray, starts: np.ndarray, stretch: int, rows: np.ndarray) -> None:
+    sums, scratch = np.empty(len(steps) + 1), np.empty(len(steps))  # sums[i] is the sum of a text's first i steps
     sums[0] = 0
     for text in range(len(starts) - 1):
-        own, row = steps[starts[text] : starts[text + 1]], found[text]
-        n, total, squares, tilt = len(own), 0.0, 0.0, 0.0
-        for i in range(n):
-            total += own[i]
-            sums[i + 1] = total
-            squares += own[i] * own[i]
-            tilt += own[i] * (i - (n - 1) / 2)
+        x, row = steps[starts[text] : starts[text + 1]], rows[text]
+        n = len(x)
         if n == 0:
             continue
-        row[0] = mean = sums[n] / n
+        total = squares = position_products = 0.0
+        for i in range(n):
+            total += x[i]
+            sums[i + 1] = total
+            squares += x[i] * x[i]
+            position_products += x[i] * (i - (n - 1) / 2)
+        mean = total / n
+        row["level"] = mean
         if n == 1:
             continue
-        row[1] = np.sqrt(max(squares / n - mean * mean, 0.0))
-        row[2] = 12 * tilt / (n * (n + 1.0))
-        quarter, width = max(n // 4, 1), min(stretch, n)
-        row[3], row[4] = sums[quarter] / quarter, (sums[n] - sums[n - quarter]) / quarter
-        row[5] = row[4] - row[3]
-        lowest, highest, above, switches, side, error = np.inf, -np.inf, 0, 0, 0, row[1] * np.sqrt(width)
-        later = sums[width:]
-        for i in range(n - width + 1):
-            part = later[i] - sums[i]
-            lowest, highest = part if part < lowest else lowest, part if part > highest else highest
-            leaning = int(part > error) - int(part < -error)
-            above, switches, side = above + (part > 0), switches + (side * leaning < 0), leaning or side
-        row[6], row[7], row[8], row[9] = lowest / width, highest / width, above / (n - width + 1), switches
-        edge = max(min(stretch // 2, n // 2), 1)
-        inner, own_strengths = sums[edge:], strengths[: n - 2 * edge + 1]
-        for i in range(len(own_strengths)):
-            before = float(np.int32(edge + i))  # 32 bits convert as a vector
-            own_strengths[i] = (mean * before - inner[i]) ** 2 / (before * (n - before))
-        cut = edge + np.argmax(own_strengths)
-        row[12], row[13] = sums[cut] / cut, (sums[n] - sums[cut]) / (n - cut)
-        row[10], row[11] = cut / n, (row[13] - row[12]) * np.sqrt(cut * (n - cut) / n)
-    return found
+        row["spread"] = np.sqrt(max(squares / n - mean * mean, 0.0))
+        row["slope"] = 12 * position_products / (n * (n + 1.0))
+
+        quarter = max(n // 4, 1)
+        row["opening"] = sums[quarter] / quarter
+        row["closing"] = (total - sums[n - quarter]) / quarter
+        row["shift"] = row["closing"] - row["opening"]
+
+        _fill_sliding_measures(sums[: n + 1], min(stretch, n), row)
+
+        cut = _change_point(sums[: n + 1], max(min(stretch // 2, n // 2), 1), scratch)
+        row["change_point"] = cut / n
+        row["before"] = sums[cut] / cut
+        row["after"] = (total - sums[cut]) / (n - cut)
+        row["change"] = (row["after"] - row["before"]) * np.sqrt(cut * (n - cut) / n)
+
+
+@kernel
+def _fill_sliding_measures(sums: np.ndarray, width: int, row: np.void) -> None:
+    """Fill the columns that come from a sliding window of `width` steps. The row's "spread" must be set."""
+    standard_error = row["spread"] * np.sqrt(width)  # of the sum of one window
+    lowest, highest = np.inf, -np.inf
+    positive = switches = last_sign = 0
+    end_sums = sums[width:]
+    for i in range(len(end_sums)):
+        window = end_sums[i] - sums[i]
+        lowest = window if window < lowest else lowest
+        highest = window if window > highest else highest
+        positive += window > 0
+        sign = int(window > standard_error) - int(window < -standard_error)
+        switches += last_sign * sign < 0
+        last_sign = sign or last_sign
+    row["lowest"] = lowest / width
+    row["highest"] = highest / width
+    row["above"] = positive / len(end_sums)
+    row["switches"] = switches
+
+
+@kernel
+def _change_point(sums: np.ndarray, margin: int, scratch: np.ndarray) -> int:
+    """The k, at least `margin` from both ends, with the greatest squared CUSUM: (k × mean − sums[k])² / (k (n − k))."""
+    n = len(sums) - 1
+    mean = sums[n] / n
+    inner_sums, squared_cusum = sums[margin:], scratch[: n - 2 * margin + 1]
+    for i in range(len(squared_cusum)):
+        k = float(np.int32(margin + i))  # a 32-bit integer converts with vector instructions
+        squared_cusum[i] = (mean * k - inner_sums[i]) ** 2 / (k * (n - k))
+    return margin + int(np.argmax(squared_cusum))

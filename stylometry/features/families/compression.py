@@ -5,9 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.features.core.base import Batch, Column, Family
+from stylometry.features.core.counting import stack_columns
 
 _COLUMNS = (
-    Column("ppmd_bits", "size of the compressed text", "8 × Cxy / characters", "0 or more", "bits a character", 50),
+    Column(
+        "ppmd_bits",
+        "size of the compressed text",
+        "8 × Cxy / characters",
+        "0 or more",
+        "bits a character",
+        min_words=50,
+    ),
     Column(
         "ppmd_cosine",
         "likeness of the two halves to a compressor",
@@ -29,10 +37,11 @@ class Compression(Family):
     def dense(self, batch: Batch) -> np.ndarray:
         import pyppmd
 
-        values = np.full((len(batch), len(_COLUMNS)), np.nan)
-        for row, text in zip(values, batch.tokens.strings(), strict=True):
+        bits, cosine = np.full((2, len(batch)), np.nan)
+        for i, text in enumerate(batch.tokens.strings()):
             if middle := len(text) // 2:
                 parts = text[:middle], text[middle:], text
                 first, second, whole = (len(pyppmd.compress(part.encode("utf-8", "replace"))) for part in parts)
-                row[:] = 8 * whole / len(text), (first + second - whole) / np.sqrt(first * second)
-        return values
+                bits[i] = 8 * whole / len(text)
+                cosine[i] = (first + second - whole) / np.sqrt(first * second)
+        return stack_columns({"ppmd_bits": bits, "ppmd_cosine": cosine}, _COLUMNS)

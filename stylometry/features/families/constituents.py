@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.features.core.base import Batch, Column, Stream
-from stylometry.features.core.counting import in_order, moments, per_100_words, ratio, share_true
+from stylometry.features.core.counting import moments, per_100_words, ratio, share_true, stack_columns
 from stylometry.features.core.syntactic import (
     SyntacticFamily,
     amount,
@@ -69,6 +69,7 @@ _COLUMNS = (
         "share of sentences built like the one before",
         "the outermost phrase has the same production",
         min_words=200,
+        kind="share",
     ),
 )
 
@@ -114,9 +115,9 @@ class Constituents(SyntacticFamily):
         opening = inner[np.diff(np.searchsorted(trees.tree_starts, inner, side="right"), prepend=0) != 0]
         measures = {
             "depth_mean": depth.mean,
-            "depth_spread": depth.spread,
+            "depth_spread": depth.std,
             "height_mean": height.mean,
-            "height_spread": height.spread,
+            "height_spread": height.std,
             "yngve": moments(_yngve(parents, lengths)[trees.leaves[words]], word_starts).mean,
             "branching": moments(*among(children, phrases)).mean,
             "unary": share_true(*among(children == 1, phrases)),
@@ -127,13 +128,13 @@ class Constituents(SyntacticFamily):
             measures[label.lower()] = 100 * ratio(counts[:, PHRASE[label]], np.diff(word_starts))
         for label in _MEASURED:
             length = moments(*among(lengths, labels == PHRASE[label]))
-            measures[f"{label.lower()}_length"], measures[f"{label.lower()}_spread"] = length.mean, length.spread
+            measures[f"{label.lower()}_length"], measures[f"{label.lower()}_spread"] = length.mean, length.std
         for label in _OPENERS:
             opens = count_true(labels[opening] == PHRASE[label], np.searchsorted(opening, starts))
             measures[f"opens_{label.lower()}"] = ratio(opens, sentences)
         for label in _JOINED:
             measures[f"{label.lower()}_joined"] = share_true(*among(joined, labels == PHRASE[label]))
-        return in_order(measures, _COLUMNS)
+        return stack_columns(measures, _COLUMNS)
 
     def stream(self, batch: Batch, view: str) -> Stream:
         syntax = self._syntax(batch)

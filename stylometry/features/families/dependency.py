@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.features.core.base import Batch, Column, Stream
-from stylometry.features.core.counting import in_order, moments, ratio, share_true
+from stylometry.features.core.counting import moments, ratio, share_true, stack_columns
 from stylometry.features.core.syntactic import (
     SyntacticFamily,
     amount,
@@ -121,29 +121,29 @@ class Dependency(SyntacticFamily):
             **by_name(_RELATION_COLUMNS, shares_of(relations)),
             "relation_entropy": entropy_of(relations),
             "depth_mean": depth.mean,
-            "depth_spread": depth.spread,
+            "depth_spread": depth.std,
             "height_mean": height.mean,
-            "height_spread": height.spread,
-            "height_max": height.most,
+            "height_spread": height.std,
+            "height_max": height.max,
             "height_change": height.change,
             "distance_mean": distance.mean,
-            "distance_spread": distance.spread,
+            "distance_spread": distance.std,
             "adjacent": share_true(*among(lengths == 1, arcs)),
             "long_arcs": share_true(*among(lengths > _LONG_ARC, arcs)),
             "head_follows": share_true(*among(steps > 0, arcs)),
             "branching_mean": branching.mean,
-            "branching_spread": branching.spread,
+            "branching_spread": branching.std,
             "leaves": share_true(*among(dependents == 0, words)),
             "noun_modifiers": moments(*among(dependents, syntax.coarse == CLASS["NOUN"])).mean,
             "verb_dependents": moments(*among(dependents, verbs)).mean,
             "root_position": root.mean,
-            "root_position_spread": root.spread,
+            "root_position_spread": root.std,
             "subject_distance": moments(*among(lengths, subjects)).mean,
             "passive": share_true(*among(passive, subjects)),
             "subordination": ratio(count_true(_CLAUSES[syntax.relations], starts), np.diff(syntax.text_sentences)),
             "verbless": share_true(*among(~verbs & (syntax.coarse != CLASS["AUX"]), roots)),
         }
-        return in_order(measures, _COLUMNS)
+        return stack_columns(measures, _COLUMNS)
 
     def stream(self, batch: Batch, view: str) -> Stream:
         syntax = self._syntax(batch)

@@ -39,10 +39,20 @@ class FunctionWords(Family):
         classes = [(name, members) for name, members in groups if name]
         place = {word: number for number, word in enumerate(words, 1)}
         self._members = [np.array([place[word] for word in members], np.int64) for _, members in classes]
-        ratios = [Column("ratio", "share of function words", "count / words", min_words=30, rate=True)]
+        ratios = [Column("ratio", "share of function words", "count / words", min_words=30, rate=True, kind="share")]
         for name, members in classes:
             meaning = f"share of {called.get(name, f'words of the class {name}')}"
-            ratios.append(Column(f"{name}_ratio", meaning, "count / words", "0 to 1", "", 100, True, tuple(members)))
+            ratios.append(
+                Column(
+                    f"{name}_ratio",
+                    meaning,
+                    "count / words",
+                    min_words=100,
+                    rate=True,
+                    quotes=tuple(members),
+                    kind="share",
+                )
+            )
         taken = {column.name for column in ratios}
         self._columns = ratios + [
             per_100_words(f"'{word}'" if word in taken else word, f'"{word}"', min_words=500, quotes=[word])
@@ -55,6 +65,7 @@ class FunctionWords(Family):
 
     def dense(self, batch: Batch) -> np.ndarray:
         tokens = batch.tokens
+        # Column 0 of `counts` is for all words that are not in the list.
         places = positions_in(self._hashes, tokens.type_hashes) + np.int32(1)
         counts = tally(tokens.word_ids, tokens.word_starts, places, len(self._hashes) + 1)
         words = np.diff(tokens.word_starts)

@@ -1,11 +1,12 @@
 """The `pos` family: parts of speech."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from stylometry.features.core.base import Batch, Column, Stream
-from stylometry.features.core.counting import in_order, ratio
+from stylometry.features.core.counting import ratio, stack_columns
 from stylometry.features.core.syntactic import (
     SyntacticFamily,
     amount,
@@ -39,6 +40,11 @@ _COARSE_COLUMNS = [name.lower() for name in COARSE]
 _TAG_COLUMNS = [f"tag_{_SPELLED.get(name, name.lower())}" for name in TAGS]
 _OPENERS = ("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "NOUN", "PRON", "PROPN", "SCONJ", "VERB")
 
+
+def _frequency(name: str, what: str, formula: str, unit: str) -> Column:
+    return replace(amount(name, f"use of {what}", formula, unit), kind="frequency", counted=what)
+
+
 _COLUMNS = (
     *(
         share(name, f"share of {meaning}", f"tokens with the coarse tag {tag} / tokens", 50)
@@ -51,10 +57,22 @@ _COLUMNS = (
     share(
         "lexical_density", "share of content words", "(nouns + names + main verbs + adjectives + adverbs) / words", 50
     ),
-    share("nominality", "preference for nouns over verbs", "(nouns + names) / (nouns + names + main verbs)", 50),
-    amount("adjectives_per_noun", "use of adjectives", "adjectives / (nouns + names)", "per noun"),
-    amount("adverbs_per_verb", "use of adverbs", "adverbs / main verbs", "per verb"),
-    share("past_tense", "preference for the past tense over the present", "VBD / (VBD + VBP + VBZ)"),
+    Column(
+        "nominality",
+        "preference for nouns over verbs",
+        "(nouns + names) / (nouns + names + main verbs)",
+        min_words=50,
+        rate=True,
+    ),
+    _frequency("adjectives_per_noun", "adjectives", "adjectives / (nouns + names)", "per noun"),
+    _frequency("adverbs_per_verb", "adverbs", "adverbs / main verbs", "per verb"),
+    Column(
+        "past_tense",
+        "preference for the past tense over the present",
+        "VBD / (VBD + VBP + VBZ)",
+        min_words=100,
+        rate=True,
+    ),
     Column(
         "formality",
         "formality, as told by word classes",
@@ -77,6 +95,7 @@ _COLUMNS = (
         "share of sentences that open with the same word class as the one before",
         "by the fine tag of the first word",
         min_words=200,
+        kind="share",
     ),
 )
 
@@ -126,7 +145,7 @@ class Pos(SyntacticFamily):
             "opening_entropy": entropy_of(counts_of(syntax.tags[firsts], starts, len(TAGS))),
             "opening_repeats": repeated_share(syntax.tags[firsts], starts),
         }
-        return in_order(measures, _COLUMNS)
+        return stack_columns(measures, _COLUMNS)
 
     def stream(self, batch: Batch, view: str) -> Stream:
         syntax = self._syntax(batch)

@@ -35,7 +35,7 @@ class TfIdf(Family):
     def dense(self, batch: Batch) -> np.ndarray:
         rows = self._block.transform(batch)
         found = moments(rows.data, rows.indptr.astype(np.int64))
-        return np.column_stack([found.mean, found.spread, found.most])
+        return np.column_stack([found.mean, found.std, found.max])
 
     def state(self) -> dict[str, Any]:
         return self._block.state()

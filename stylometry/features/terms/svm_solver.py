@@ -1,7 +1,7 @@
 """A linear SVM for large sparse matrices, by dual coordinate descent (Hsieh et al., 2008).
 
-It minimises what LinearSVC does by default. That copies its input at 16 bytes a value and cannot scale columns; this
-reads the matrix where it lies, and is several times as fast for it.
+It minimises the same loss as scikit-learn's LinearSVC: the squared hinge with an L2 penalty. LinearSVC copies its input
+at 16 bytes a value and cannot scale columns. This solver reads the matrix in place.
 """
 
 from typing import Any
@@ -10,22 +10,32 @@ import numpy as np
 
 from stylometry.runtime.jit import kernel
 
-_BIAS_COLUMN = 0.1  # the squared value of the constant column; near that of a row, it would slow the descent
+# The bias is the weight of a constant column with this squared value. A value near a row's squared length, which is
+# about 1, would slow the descent.
+_BIAS_COLUMN = 0.1
+_WEIGHT, _SQUARED_SCALE = range(2)  # kept side by side for each column, so that one memory access reads both
 
 
 def descend(
     x: Any, target: np.ndarray, costs: np.ndarray, scale: np.ndarray, passes: int, seed: int
 ) -> tuple[np.ndarray, float]:
-    """The weights for the CSR matrix `x`, and the bias. It learns as if each column were multiplied by its `scale`.
+    """Fit the weights and the bias for the CSR matrix `x`, as if each column were multiplied by its `scale`.
 
-    `costs` are those of an error on each row; a row that costs nothing is left out.
+    `costs` holds the cost of an error on each row. A row with cost 0 is left out.
     """
-    chance, rows = np.random.default_rng(seed), np.flatnonzero(costs > 0)
-    order = np.concatenate([chance.permutation(rows) for _ in range(passes)])
-    columns = np.column_stack([np.zeros(x.shape[1]), scale**2]).astype(np.float32)
-    arrays = x.data.astype(np.float32, copy=False), x.indices.astype(np.int32, copy=False), x.indptr.astype(np.int64)
-    bias = _descend(*arrays, np.where(target, 1.0, -1.0), costs.astype(np.float64), order, columns)
-    return columns[:, 0].astype(np.float64), bias
+    rng, rows = np.random.default_rng(seed), np.flatnonzero(costs > 0)
+    columns = np.zeros((x.shape[1], 2), np.float32)
+    columns[:, _SQUARED_SCALE] = scale**2
+    bias = _descend(
+        values=x.data.astype(np.float32, copy=False),
+        terms=x.indices.astype(np.int32, copy=False),
+        starts=x.indptr.astype(np.int64),
+        signs=np.where(target, 1.0, -1.0),
+        costs=costs.astype(np.float64),
+        order=np.concatenate([rng.permutation(rows) for _ in range(passes)]),
+        columns=columns,
+    )
+    return columns[:, _WEIGHT].astype(np.float64), bias
 
 
 @kernel
@@ -38,21 +48,23 @@ def _descend(
     order: np.ndarray,
     columns: np.ndarray,
 ) -> float:
-    """A row of `columns` is its weight, which is learned in place, and its squared scale."""
+    """Update the dual variable of each row in `order`. The weights change in `columns`, and the bias is returned."""
     duals, bias = np.zeros(len(signs)), 0.0
     for row in order:
-        own_values, own_terms = values[starts[row] : starts[row + 1]], terms[starts[row] : starts[row + 1]]
-        margin, length = np.float32(bias), np.float32(_BIAS_COLUMN)
-        for i in range(len(own_values)):
-            term = np.uint32(own_terms[i])
-            margin += own_values[i] * columns[term, 0]
-            length += own_values[i] * own_values[i] * columns[term, 1]
-        slack = 0.5 / costs[row]
-        dual = max(duals[row] - (signs[row] * margin - 1 + slack * duals[row]) / (length + slack), 0.0)
-        step, duals[row] = np.float32((dual - duals[row]) * signs[row]), dual
+        row_values, row_terms = values[starts[row] : starts[row + 1]], terms[starts[row] : starts[row + 1]]
+        margin, squared_length = np.float32(bias), np.float32(_BIAS_COLUMN)
+        for i in range(len(row_values)):
+            term = np.uint32(row_terms[i])
+            margin += row_values[i] * columns[term, _WEIGHT]
+            squared_length += row_values[i] * row_values[i] * columns[term, _SQUARED_SCALE]
+        diagonal = 0.5 / costs[row]  # D in the paper
+        gradient = signs[row] * margin - 1 + diagonal * duals[row]
+        dual = max(duals[row] - gradient / (squared_length + diagonal), 0.0)
+        step = np.float32((dual - duals[row]) * signs[row])
+        duals[row] = dual
         if step != 0:
             bias += float(step) * _BIAS_COLUMN
-            for i in range(len(own_values)):
-                term = np.uint32(own_terms[i])
-                columns[term, 0] += step * own_values[i] * columns[term, 1]
+            for i in range(len(row_values)):
+                term = np.uint32(row_terms[i])
+                columns[term, _WEIGHT] += step * row_values[i] * columns[term, _SQUARED_SCALE]
     return bias

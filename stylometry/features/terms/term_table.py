@@ -1,7 +1,7 @@
 """Look n-grams up with one probe each, in a perfect hash table (PTHash; Pibiri and Trani, 2021).
 
-A term's key is 40 bits of its hash, rolled backwards from its last symbol. Its low bits name a bucket, and the bucket's
-pilot is chosen so that no two keys share a slot. The table is nearly full, and so stays near the processor.
+A term's key is 40 bits of the hash of its symbols, from the last to the first. The key's low bits choose a bucket. Each
+bucket has a pilot, a number chosen so that no two keys share a slot. The table is nearly full, and so is small.
 """
 
 from typing import NamedTuple
@@ -15,22 +15,23 @@ from stylometry.text.hashing import mix, starts_of
 SEED = np.uint64(0x5851F42D4C957F2D)
 INDEX_BITS = np.uint64(24)
 _INDEX_MASK = np.uint64((1 << 24) - 1)
-_FULLEST = 0.95  # beyond this, the search for the last pilots grows long
-_SLOTS_A_BUCKET = 4
-_PILOTS = 1 << 16
+_MAX_LOAD = 0.95  # beyond this, the search for the last pilots gets slow
+_SLOTS_PER_BUCKET = 4
+_PILOTS = 1 << 16  # all values of a uint16
 _HUGE_PAGE = 1 << 21  # bytes
 
 
 class TermTable(NamedTuple):
-    entries: np.ndarray  # uint64 [slots]: a key above its term's index + 1, or 0
+    entries: np.ndarray  # uint64 [slots]: `key << INDEX_BITS | (index of the term + 1)`, or 0 if empty
     pilots: np.ndarray  # uint16 [buckets]
-    shift: np.uint64  # leaves of 64 bits those that number a slot
+    shift: np.uint64  # a 64-bit hash, shifted right by this, is a slot number
 
 
 def term_table(keys: np.ndarray) -> TermTable:
-    fewest_bits = max(int(len(keys) / _FULLEST), 16).bit_length()
+    """Build the table. If some bucket has no pilot that fits, try again with twice the slots."""
+    fewest_bits = max(int(len(keys) / _MAX_LOAD), 16).bit_length()
     for bits in range(fewest_bits, fewest_bits + 3):
-        pilots = np.zeros((1 << bits) // _SLOTS_A_BUCKET, np.uint16)
+        pilots = np.zeros((1 << bits) // _SLOTS_PER_BUCKET, np.uint16)
         table = TermTable(_empty_entries(1 << bits), pilots, np.uint64(64 - bits))
         buckets = (keys % len(pilots)).astype(np.int32)
         sizes = np.bincount(buckets, minlength=len(pilots))
@@ -40,11 +41,12 @@ def term_table(keys: np.ndarray) -> TermTable:
 
 
 def _empty_entries(slots: int) -> np.ndarray:
-    """On a huge page, which NumPy asks for in a large array, scattered look-ups need no page walks."""
+    """Align a large table to a huge page, where random reads are faster. NumPy requests them for large arrays."""
     if 8 * slots < _HUGE_PAGE // 8:
         return np.zeros(slots, np.uint64)
-    room = np.zeros(8 * slots + 2 * _HUGE_PAGE, np.uint8)
-    return room[-room.ctypes.data % _HUGE_PAGE :][: 8 * slots].view(np.uint64)
+    buffer = np.zeros(8 * slots + 2 * _HUGE_PAGE, np.uint8)
+    padding = (_HUGE_PAGE - buffer.ctypes.data) % _HUGE_PAGE
+    return buffer[padding : padding + 8 * slots].view(np.uint64)
 
 
 @kernel
@@ -79,26 +81,29 @@ def _fill(table: TermTable, keys: np.ndarray, members: np.ndarray, starts: np.nd
 
 @kernel
 def find_terms(table: TermTable, symbols: np.ndarray, starts: np.ndarray, shortest: int, longest: int) -> np.ndarray:
+    """int32 [positions, lengths]: the index of the term of each length that ends at each position, or -1."""
     entries, pilots, shift = table
-    found, mask = np.empty((len(symbols), longest - shortest + 1), np.int32), np.uint64(len(pilots) - 1)
+    term_ids, mask = np.empty((len(symbols), longest - shortest + 1), np.int32), np.uint64(len(pilots) - 1)
     states, probes = np.empty(len(symbols), np.uint64), np.empty(len(symbols), np.uint64)
     for text in range(len(starts) - 1):
-        own, rows = symbols[starts[text] : starts[text + 1]], found[starts[text] : starts[text + 1]]
-        states[: len(own)] = SEED
+        text_symbols, rows = symbols[starts[text] : starts[text + 1]], term_ids[starts[text] : starts[text + 1]]
+        states[: len(text_symbols)] = SEED
         for back in range(longest):
-            column, ends = back + 1 - shortest, states[back : len(own)]
-            for i in range(len(ends)):
-                ends[i] = mix(ends[i], own[i])
+            # Each hash takes in one more symbol, the one that lies `back` positions before its end.
+            column, hashes = back + 1 - shortest, states[back : len(text_symbols)]
+            for i in range(len(hashes)):
+                hashes[i] = mix(hashes[i], text_symbols[i])
             if column < 0:
                 continue
             rows[:back, column] = -1
             terms = rows[back:, column]
-            for i in range(len(ends)):
-                key = ends[i] >> INDEX_BITS
+            for i in range(len(hashes)):
+                key = hashes[i] >> INDEX_BITS
                 probes[i] = _slot(key, pilots[key & mask], shift)
-            for i in range(len(ends)):  # in a loop so short, the processor waits for many slots at once
+            for i in range(len(hashes)):  # a separate, short loop lets the CPU fetch many slots at once
                 probes[i] = entries[probes[i]]
-            for i in range(len(ends)):
-                index = probes[i] ^ (ends[i] & ~_INDEX_MASK)
+            for i in range(len(hashes)):
+                # If the keys are equal, their bits cancel and only the index + 1 is left.
+                index = probes[i] ^ (hashes[i] & ~_INDEX_MASK)
                 terms[i] = np.int32(index * np.uint64(index <= _INDEX_MASK)) - 1
-    return found
+    return term_ids

@@ -11,8 +11,11 @@ from stylometry.features.terms.term_table import INDEX_BITS, SEED, TermTable, fi
 from stylometry.runtime.jit import kernel
 from stylometry.text.hashing import mix
 
-_MOST_COUNTERS = 1 << 25
+_MAX_COUNTERS = 1 << 25  # one byte each, so 32 MB
 _CANDIDATES = 2  # rough counts let this many times the wanted number of terms through to the exact count
+_MAX_PROBES = 64  # so that a full table loses rare terms and does not hang
+# What the exact count keeps for a term. Its first use gives the term its name.
+_CANDIDATE = np.dtype([(name, np.int32) for name in ("texts", "last_text", "length", "first_stream", "first_end")])
 
 
 class Vocabulary:
@@ -45,32 +48,34 @@ class Vocabulary:
         """The `terms` n-grams found in most texts, but in at least two, and the number of texts that hold each."""
         shortest, longest = orders
         positions = sum(len(stream.symbols) for stream in streams) * (longest - shortest + 1)
-        counters = np.zeros(min(_slots(2 * positions), _MOST_COUNTERS), np.uint8)
+        counters = np.zeros(min(_slots(2 * positions), _MAX_COUNTERS), np.uint8)
         for stream in streams:
             _count_roughly(stream.symbols, stream.starts, shortest, longest, counters)
         at_least = np.cumsum(np.bincount(counters, minlength=256)[::-1])[::-1]
         cutoff = max(2, int(np.count_nonzero(at_least >= _CANDIDATES * terms)) - 1)
         slots = _slots(8 * int(at_least[cutoff]))
-        keys, seen = np.zeros(slots, np.uint64), np.zeros((slots, 5), np.int32)
+        keys, candidates = np.zeros(slots, np.uint64), np.zeros(slots, _CANDIDATE)
         first_text = 1
         for number, stream in enumerate(streams):
-            arrays = stream.symbols, stream.starts, counters, keys, seen
+            arrays = stream.symbols, stream.starts, counters, keys, candidates
             _count_exactly(*arrays, shortest, longest, cutoff, number, first_text)
             first_text += len(stream.starts) - 1
-        found = np.flatnonzero(seen[:, 0] >= 2)
-        # Among equals the shorter go first, so that the parts of a term are terms too.
-        best = found[np.lexsort((keys[found], seen[found, 2], -seen[found, 0]))[:terms]]
-        places = seen[best, 2:].tolist() if named else []
+        shared = np.flatnonzero(candidates["texts"] >= 2)
+        # Among equally common terms the shorter go first, so that the parts of a term are terms too.
+        best = shared[np.lexsort((keys[shared], candidates["length"][shared], -candidates["texts"][shared]))[:terms]]
+        places = candidates[best][["length", "first_stream", "first_end"]].tolist() if named else []
         names = [streams[number].name(last + 1 - length, last + 1) for length, number, last in places]
-        return cls(keys[best], orders, names), seen[best, 0]
+        return cls(keys[best], orders, names), candidates["texts"][best]
 
 
-def _slots(least: int) -> int:
-    return 1 << max(least, 16).bit_length()
+def _slots(minimum: int) -> int:
+    """A power of two above `minimum`."""
+    return 1 << max(minimum, 16).bit_length()
 
 
 @kernel
 def _count_roughly(symbols: np.ndarray, starts: np.ndarray, shortest: int, longest: int, counters: np.ndarray) -> None:
+    """Count each n-gram's uses up to 255. N-grams can share a counter, so a count can be too high but never too low."""
     mask = np.uint64(len(counters) - 1)
     for text in range(len(starts) - 1):
         for i in range(starts[text], starts[text + 1]):
@@ -87,29 +92,33 @@ def _count_exactly(
     starts: np.ndarray,
     counters: np.ndarray,
     keys: np.ndarray,
-    seen: np.ndarray,
+    candidates: np.ndarray,
     shortest: int,
     longest: int,
     cutoff: int,
-    number: int,
+    stream: int,
     first_text: int,
 ) -> None:
-    """A row of `seen` is (texts, last text, length, and the stream and position where the term first ended)."""
-    rough, mask = np.uint64(len(counters) - 1), np.uint64(len(keys) - 1)
+    """Count the texts that hold each n-gram whose rough count reaches `cutoff`, in an open-addressing table."""
+    counter_mask, mask = np.uint64(len(counters) - 1), np.uint64(len(keys) - 1)
     for text in range(len(starts) - 1):
         for i in range(starts[text], starts[text + 1]):
             state = SEED
             for length in range(1, min(longest, i + 1 - starts[text]) + 1):
                 state = mix(state, symbols[i + 1 - length])
-                if length < shortest or counters[state & rough] < cutoff:
+                if length < shortest or counters[state & counter_mask] < cutoff:
                     continue
                 key = state >> INDEX_BITS
                 slot = key & mask
-                for _ in range(64):  # bounded, so that a table that fills up loses rare terms and does not hang
-                    if seen[slot, 0] == 0:
-                        keys[slot], seen[slot, 2], seen[slot, 3], seen[slot, 4] = key, length, number, i
+                for _ in range(_MAX_PROBES):
+                    candidate = candidates[slot]
+                    if candidate["texts"] == 0:
+                        keys[slot] = key
+                        candidate["length"] = length
+                        candidate["first_stream"] = stream
+                        candidate["first_end"] = i
                     if keys[slot] == key:
-                        seen[slot, 0] += seen[slot, 1] != first_text + text
-                        seen[slot, 1] = first_text + text
+                        candidate["texts"] += candidate["last_text"] != first_text + text
+                        candidate["last_text"] = first_text + text
                         break
                     slot = (slot + np.uint64(1)) & mask

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import skew
 
 from stylometry.features.core.counting import moments, previous_uses, tally
-from stylometry.text.arrays import count_true, look_up, starts_among
+from stylometry.text.arrays import count_true, starts_among, take
 from stylometry.text.hashing import starts_of
 
 STARTS = starts_of([0, 1, 2, 3, 0, 40, 7, 0])
@@ -34,10 +34,10 @@ def test_moments_match_their_definitions():
     np.testing.assert_allclose(np.transpose(moments(values, STARTS)), expected)
 
 
-def test_equal_values_have_no_spread_and_no_skew_despite_rounding():
-    found = moments(np.full(7, 0.1), starts_of([7]))
-    assert found.spread[0] == 0
-    assert np.isnan(found.skew[0])
+def test_equal_values_have_no_deviation_and_no_skew_despite_rounding():
+    actual = moments(np.full(7, 0.1), starts_of([7]))
+    assert actual.std[0] == 0
+    assert np.isnan(actual.skew[0])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -46,7 +46,7 @@ def test_counts_match_a_plain_count(seed):
     ids, classes = random.integers(9, size=STARTS[-1], dtype=np.int32), random.integers(4, size=9, dtype=np.int32)
     runs = np.split(ids, STARTS[1:-1])
     assert tally(ids, STARTS, classes, 4).tolist() == [[Counter(classes[run])[c] for c in range(4)] for run in runs]
-    assert look_up(np.arange(100.0) ** 2, ids).tolist() == (ids**2).tolist()
+    assert take(np.arange(100.0) ** 2, ids).tolist() == (ids**2).tolist()
     assert count_true(ids > 4, STARTS).tolist() == [sum(run > 4) for run in runs]
     assert starts_among(ids > 4, STARTS[1:]).tolist() == [sum(ids[:start] > 4) for start in STARTS[1:]]
     earlier = [max((j for j in range(i) if ids[j] == ids[i]), default=-1) for i in range(len(ids))]

@@ -57,8 +57,8 @@ def naive(some, window):
 def test_every_measure_matches_its_definition(window):
     random = np.random.default_rng(window)
     texts = [words(*random.zipf(1.3, size) % 90) for size in (2, 3, 41, 42, 49, 50, 51, 100, 333, 600)]
-    for text, found in zip(texts, measure(texts, window=window), strict=True):
-        assert found == pytest.approx(naive(text.split(), window), nan_ok=True)
+    for text, actual in zip(texts, measure(texts, window=window), strict=True):
+        assert actual == pytest.approx(naive(text.split(), window), nan_ok=True)
 
 
 @pytest.mark.parametrize(

@@ -95,23 +95,23 @@ def naive_lz77(text):
 def test_every_measure_matches_its_definition():
     random = np.random.default_rng(0)
     samples = [random_sentences(random, count) for count in (9, 14, 30, 12)]
-    for sample, found in zip(samples, measure([written(sample) for sample in samples]), strict=True):
+    for sample, actual in zip(samples, measure([written(sample) for sample in samples]), strict=True):
         expected = naive(sample)
-        assert {name: found[name] for name in expected} == pytest.approx(expected)
+        assert {name: actual[name] for name in expected} == pytest.approx(expected)
 
 
 def test_counts_and_distances_beyond_the_table_of_logarithms_are_exact():
-    (found,) = measure(["rare " + "word " * 5000 + "rare"])
-    assert found["word"] == pytest.approx(entropy(["rare"] * 2 + ["word"] * 5000))
-    assert found["repeat_distance"] == pytest.approx(5001 ** (1 / 5000))
+    (actual,) = measure(["rare " + "word " * 5000 + "rare"])
+    assert actual["word"] == pytest.approx(entropy(["rare"] * 2 + ["word"] * 5000))
+    assert actual["repeat_distance"] == pytest.approx(5001 ** (1 / 5000))
 
 
 def test_the_lz77_parse_matches_a_plain_one():
     random = np.random.default_rng(1)
     # Two letters make only 16 keys, which do not collide in the kernel's table.
     texts = ["".join(random.choice(list("aя"), size)) for size in (0, 3, 4, 5, 60, 500, 60)]
-    found = lz77(encode("".join(texts)).astype(np.int32), starts_of([len(text) for text in texts]))
-    assert found.T.tolist() == [naive_lz77(text) for text in texts]
+    actual = lz77(encode("".join(texts)).astype(np.int32), starts_of([len(text) for text in texts]))
+    assert np.transpose(actual).tolist() == [naive_lz77(text) for text in texts]
 
 
 def test_the_compression_estimate_follows_zlib():
@@ -122,5 +122,7 @@ def test_the_compression_estimate_follows_zlib():
 
 
 def test_one_word_has_entropy_but_no_pairs():
-    (found,) = measure(["Слово"])
-    assert [found[name] for name in ("word", "bigram", "sentence_overlap")] == pytest.approx([0, nan, nan], nan_ok=True)
+    (actual,) = measure(["Слово"])
+    assert [actual[name] for name in ("word", "bigram", "sentence_overlap")] == pytest.approx(
+        [0, nan, nan], nan_ok=True
+    )

@@ -78,14 +78,14 @@ def test_surprisal_is_that_of_an_interpolated_model():
         counts = Counter(gram for text in TEXTS[side::2] for gram in grams(text, (1, 2, 3)) if gram in known)
         counts[()] = 30 * 30
 
-        def chance(gram, counts=counts):
+        def probability(gram, counts=counts):
             if not gram:
                 return 1 / 7
             seen = counts[gram[:-1]] + prior
             rest = seen - sum(n for other, n in counts.items() if other and other[:-1] == gram[:-1])
-            return (counts[gram] + rest * chance(gram[1:])) / seen
+            return (counts[gram] + rest * probability(gram[1:])) / seen
 
-        expected = [-np.log(chance(tuple(words[max(i - 2, 0) : i + 1]))) for i in range(len(words))]
+        expected = [-np.log(probability(tuple(words[max(i - 2, 0) : i + 1]))) for i in range(len(words))]
         assert found == pytest.approx(expected, abs=0.04)  # the tables keep 1/32 of a nat
 
 
@@ -97,7 +97,7 @@ def test_a_text_of_weight_zero_teaches_nothing(family):
     assert one == pytest.approx(other, nan_ok=True)
 
 
-def naive_course(steps, width):
+def naive_trajectory(steps, width):
     n, quarter = len(steps), len(steps) // 4
     means = np.convolve(steps, np.ones(width) / width, "valid")
     sure = np.sign(means[np.abs(means) > steps.std() / np.sqrt(width)])
@@ -114,13 +114,13 @@ def naive_course(steps, width):
     }
 
 
-def test_the_course_of_a_sum_agrees_with_its_naive_twin():
+def test_the_trajectory_of_a_sum_agrees_with_its_naive_twin():
     steps, starts = np.random.default_rng(0).normal(size=400), np.array([0, 0, 1, 40, 150, 400])
     found = trajectory(steps, starts, 8)
     assert np.isnan(found[0]).all()
     assert np.isnan(found[1, 1:]).all()
     for row, (a, b) in zip(found[2:], pairwise(starts[2:]), strict=True):
-        expected = naive_course(steps[a:b], 8)
+        expected = naive_trajectory(steps[a:b], 8)
         assert row == pytest.approx([expected[column.name] for column in trajectory_columns("", "")])
 
 

@@ -30,14 +30,14 @@ def test_rates_match_a_plain_count():
     assert measure(FunctionWords(), " ".join(words)) == pytest.approx(expected)
 
 
-def test_a_list_of_ones_own_is_matched_whatever_its_case_and_apostrophes():
-    found = measure(FunctionWords(words=["И", "не", "l’on", "и"]), "И он не спал, и l'on не ждал")
-    assert found == {"ratio": 0.625, "и": 25, "не": 25, "l'on": 12.5}
+def test_a_custom_list_is_matched_whatever_its_case_and_apostrophes():
+    actual = measure(FunctionWords(words=["И", "не", "l’on", "и"]), "И он не спал, и l'on не ждал")
+    assert actual == {"ratio": 0.625, "и": 25, "не": 25, "l'on": 12.5}
 
 
 def test_a_word_may_stand_in_two_classes_and_counts_once_overall():
-    found = measure(FunctionWords(words={"article": ["der", "die"], "relative": ["der"]}), "der Hund der bellt")
-    assert found == {"ratio": 0.5, "article_ratio": 0.5, "relative_ratio": 0.5, "der": 50, "die": 0}
+    actual = measure(FunctionWords(words={"article": ["der", "die"], "relative": ["der"]}), "der Hund der bellt")
+    assert actual == {"ratio": 0.5, "article_ratio": 0.5, "relative_ratio": 0.5, "der": 50, "die": 0}
 
 
 def test_a_word_cannot_take_the_name_of_another_column():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from stylometry.features.core.base import Batch
-from stylometry.features.families.layout import Layout
+from stylometry.features.families.layout import TextLayout
 from stylometry.features.families.layout.lines import OPENINGS
 from stylometry.text.tokenize import tokenize
 
@@ -32,14 +32,14 @@ def batch(*texts):
 
 
 def measure(*texts):
-    names = [column.name for column in Layout().columns]
-    return [dict(zip(names, row, strict=True)) for row in Layout().dense(batch(*texts))]
+    names = [column.name for column in TextLayout().columns]
+    return [dict(zip(names, row, strict=True)) for row in TextLayout().dense(batch(*texts))]
 
 
 def test_every_kind_of_line_is_recognised():
     assert set(LINES) == {name for name, _, _ in OPENINGS}
-    for name, found in zip(LINES, measure(*(f"{line}\nend" for line in LINES.values())), strict=True):
-        assert found[name] == (1 if name == "plain_lines" else 0.5), name
+    for name, actual in zip(LINES, measure(*(f"{line}\nend" for line in LINES.values())), strict=True):
+        assert actual[name] == (1 if name == "plain_lines" else 0.5), name
 
 
 def test_lines_and_paragraphs_are_measured_within_each_text():
@@ -64,14 +64,16 @@ def test_typography_is_read_before_normalising():
 @pytest.mark.parametrize("line_end", ["\r\n", "\r", "\u2028"])
 def test_the_way_a_file_was_saved_changes_nothing(line_end):
     plain, saved = batch(PAGE), batch(PAGE.replace("\n", line_end) + line_end)
-    np.testing.assert_array_equal(Layout().dense(saved), Layout().dense(plain))
-    for view in Layout.views:
-        np.testing.assert_array_equal(Layout().stream(saved, view).symbols, Layout().stream(plain, view).symbols)
+    np.testing.assert_array_equal(TextLayout().dense(saved), TextLayout().dense(plain))
+    for view in TextLayout.views:
+        np.testing.assert_array_equal(
+            TextLayout().stream(saved, view).symbols, TextLayout().stream(plain, view).symbols
+        )
 
 
 def test_terms_have_readable_names_and_point_into_the_text_as_given():
     text = "Steps:\r\n\r\n- mix\r\n- bake."
-    lines, chars = (Layout().stream(batch("x\r\ny", "", text), view) for view in ("lines", "chars"))
+    lines, chars = (TextLayout().stream(batch("x\r\ny", "", text), view) for view in ("lines", "chars"))
     assert lines.starts.tolist() == [0, 2, 2, 6]
     assert lines.name(2, 4) == "short plain line ending in a colon / blank line"
     assert [text[slice(*lines.span(a, b))] for a, b in [(2, 3), (4, 6)]] == ["Steps:", "- mix\r\n- bake."]
@@ -82,4 +84,4 @@ def test_terms_have_readable_names_and_point_into_the_text_as_given():
 def test_spans_in_a_window_count_from_the_start_of_the_whole_text():
     window = batch("ab\ncd")
     window.text_offsets = np.array([100])
-    assert Layout().stream(window, "lines").span(1, 2) == (103, 105)
+    assert TextLayout().stream(window, "lines").span(1, 2) == (103, 105)

@@ -1,12 +1,12 @@
 from stylometry.features.core.base import Batch
-from stylometry.features.families.layout import Layout
+from stylometry.features.families.layout import TextLayout
 from stylometry.text.tokenize import tokenize
 
 TEXTS = ["", "Sure! Some tips for you:\r\n\r\n- **Rest** well, sure\n" + "and so on " * 20]
 
 
 def stream(view):
-    return Layout().stream(Batch(TEXTS, tokenize(TEXTS, ["markdown", "preamble"])), view)
+    return TextLayout().stream(Batch(TEXTS, tokenize(TEXTS, ["markdown", "preamble"])), view)
 
 
 def test_typed_tokens_keep_what_clean_up_drops():

@@ -40,8 +40,8 @@ def test_echoes_tell_new_words_from_repeated_words_and_pairs():
 
 
 def test_echoes_against_a_naive_twin_in_texts_longer_than_their_memory():
-    chance = random.Random(0)
-    texts = [[f"w{int(chance.paretovariate(0.4))}x" for _ in range(size)] for size in (3000, 0, 1, 40, 1500)]
+    rng = random.Random(0)
+    texts = [[f"w{int(rng.paretovariate(0.4))}x" for _ in range(size)] for size in (3000, 0, 1, 40, 1500)]
     expected = []
     for words in texts:
         for t, word in enumerate(words):

@@ -9,6 +9,7 @@ import pytest
 from scipy import sparse
 
 from stylometry import StyleFeatures
+from stylometry.features.core.registry import FAMILIES as ALL_FAMILIES
 from stylometry.features.core.registry import family_class
 from stylometry.features.core.selection import DEFAULT_FAMILIES
 
@@ -50,8 +51,8 @@ def rows(name, texts):
     return values.toarray() if sparse.issparse(values) else values
 
 
-def assert_same(name, found, expected):
-    equal = (found == expected) | (np.isnan(found) & np.isnan(expected))
+def assert_same(name, actual, expected):
+    equal = (actual == expected) | (np.isnan(actual) & np.isnan(expected))
     assert fitted(name).get_feature_names_out()[~equal.all(axis=0)].tolist() == []
 
 
@@ -61,8 +62,17 @@ def test_an_empty_blank_or_one_word_text_gives_a_row(name):
     assert values.shape == (len(ODD), len(fitted(name).get_feature_names_out()))
     assert not np.isinf(values).any()
     for number, (full, column) in enumerate(fitted(name).features_.columns.items()):
-        is_count = column.formula.startswith(("count", "runs of")) and not column.rate and "/" not in column.formula
-        assert np.isnan(values[:3, number]).all() or (is_count and not values[:3, number].any()), full
+        of_blank_texts = values[:3, number]
+        assert (of_blank_texts == 0).all() if column.kind == "count" else np.isnan(of_blank_texts).all(), full
+
+
+@pytest.mark.parametrize("name", ALL_FAMILIES)
+def test_the_kind_of_a_column_fits_its_description(name):
+    """A new column that forgets its kind would be explained as "share of nouns: 0.2" and not as 20%."""
+    for column in family_class(name)().columns:
+        assert (column.kind == "share") == column.meaning.startswith("share of"), column.name
+        assert (column.kind == "frequency") == column.meaning.startswith("use of"), column.name
+        assert column.kind != "frequency" or column.meaning == f"use of {column.counted}", column.name
 
 
 @pytest.mark.parametrize("name", FAMILIES)
@@ -80,7 +90,7 @@ def test_a_row_does_not_depend_on_its_neighbours_by_a_single_bit(name, seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", DEFAULT_FAMILIES)
-def test_rates_hold_still_when_a_text_is_written_twice(name, seed):
+def test_rates_stay_the_same_when_a_text_is_written_twice(name, seed):
     once, twice = rows(name, [prose(seed), f"{prose(seed)}\n\n{prose(seed)}"])
     for number, (full, column) in enumerate(fitted(name).features_.columns.items()):
         if column.rate and not np.isnan(once[number]):

@@ -78,9 +78,9 @@ def test_lengths_commas_and_openers_match_a_plain_count():
 
     samples = [[sentence() for _ in range(count)] for count in (2, 5, 40)]
     texts = [" ".join(", ".join(map(" ".join, s)).capitalize() + "." for s in sample) for sample in samples]
-    for sample, found in zip(samples, measure(*texts), strict=True):
+    for sample, actual in zip(samples, measure(*texts), strict=True):
         expected = naive(sample)
-        assert {name: found[name] for name in expected} == pytest.approx(expected)
+        assert {name: actual[name] for name in expected} == pytest.approx(expected)
 
 
 def test_spelling_matches_plain_patterns():
@@ -90,8 +90,8 @@ def test_spelling_matches_plain_patterns():
     assert spelling.syllables[tokens.word_ids].tolist() == [naive_syllables(word) for word in words]
     names = [None, *(column.name for column in ENDING_COLUMNS)]
     for ending in ("ing", "ed", "ly"):
-        found = [names[number] == f"{ending}_words" for number in spelling.ending[tokens.word_ids]]
-        assert found == [bool(re.search(f"...{ending}$", word)) for word in words]
+        actual = [names[number] == f"{ending}_words" for number in spelling.ending[tokens.word_ids]]
+        assert actual == [bool(re.search(f"...{ending}$", word)) for word in words]
 
 
 def test_syllables_of_common_words():
@@ -100,7 +100,7 @@ def test_syllables_of_common_words():
 
 
 def test_each_mark_has_its_own_rate():
-    found = counts(
+    actual = counts(
         """Well... she said: "go (now) [sic]; it's 'fine' — yes/no & so"! Why?? It costs $ five, or 3 % + 🙂."""
     )
     once = (
@@ -108,19 +108,19 @@ def test_each_mark_has_its_own_rate():
         "currency_signs commas percent_signs maths_signs other_symbols full_stops comma_and numbers"
     )
     expected = dict.fromkeys(once.split(), 1) | {"double_quotes": 2, "single_quotes": 2, "question_marks": 0}
-    assert {name: found[name] for name in expected} == expected
+    assert {name: actual[name] for name in expected} == expected
 
 
 def test_kinds_of_word_are_told_apart():
-    found = counts("It's Ann's well-known view that NASA can't move, making i think of Paris at https://example.org/a")
+    actual = counts("It's Ann's well-known view that NASA can't move, making i think of Paris at https://example.org/a")
     expected = {"contractions": 2, "possessives": 1, "hyphenated_words": 1, "all_capitals": 1, "inner_capitals": 2}
     expected |= {"lower_case_i": 1, "comma_ing": 1, "web_addresses": 1}
-    assert {name: found[name] for name in expected} == expected
+    assert {name: actual[name] for name in expected} == expected
 
 
 def test_careless_sentences_are_counted():
-    (found,) = measure("It rained.\n\nwe stayed in\n\n12 came later.\n\n(and left.)")
-    assert (found["lower_case_starts"], found["unclosed_sentences"]) == (0.5, 0.25)
+    (actual,) = measure("It rained.\n\nwe stayed in\n\n12 came later.\n\n(and left.)")
+    assert (actual["lower_case_starts"], actual["unclosed_sentences"]) == (0.5, 0.25)
 
 
 def test_a_comma_does_not_reach_into_the_next_text():

@@ -16,18 +16,18 @@ def key_of(gram):
 @pytest.mark.parametrize("terms", [0, 1, 15, 972, 974, 3890])  # 972 and 3890 fill their tables to the limit
 @pytest.mark.parametrize("orders", [(1, 1), (1, 3), (2, 4)])
 def test_the_table_finds_what_a_dictionary_finds(terms, orders):
-    chance = np.random.default_rng(terms)
-    symbols, starts = chance.integers(0, 5000, 9000).astype(np.uint64), np.array([0, 0, 1, 3, 4000, 9000])
+    rng = np.random.default_rng(terms)
+    symbols, starts = rng.integers(0, 5000, 9000).astype(np.uint64), np.array([0, 0, 1, 3, 4000, 9000])
     firsts = np.repeat(starts[:-1], np.diff(starts))
     lengths = range(orders[0], orders[1] + 1)
     keys = [
         [key_of(symbols[i + 1 - n : i + 1]) if i + 1 - n >= firsts[i] else None for n in lengths] for i in range(9000)
     ]
-    known = chance.permutation(sorted({key for row in keys for key in row} - {None}))[:terms]
+    known = rng.permutation(sorted({key for row in keys for key in row} - {None}))[:terms]
     index = {key: number for number, key in enumerate(known.tolist())}
     assert len(index) == terms
-    found = find_terms(term_table(known.astype(np.uint64)), symbols, starts, *orders)
-    assert found.tolist() == [[index.get(key, -1) for key in row] for row in keys]
+    actual = find_terms(term_table(known.astype(np.uint64)), symbols, starts, *orders)
+    assert actual.tolist() == [[index.get(key, -1) for key in row] for row in keys]
 
 
 def test_a_repeated_term_is_refused():

@@ -48,9 +48,9 @@ def test_an_unknown_weighting_is_named():
 def test_the_tfidf_columns_sum_up_a_text_s_weights():
     rows = TfidfVectorizer(min_df=2).fit_transform(TEXTS)
     expected = [[row.data.mean(), row.data.std(), row.data.max()] for row in rows]
-    found = StyleFeatures(["tfidf"]).fit(TEXTS).transform([*TEXTS, "Nothing known here."])
-    assert found[:3] == pytest.approx(np.array(expected), abs=1e-6)
-    assert np.isnan(found[3]).all()
+    actual = StyleFeatures(["tfidf"]).fit(TEXTS).transform([*TEXTS, "Nothing known here."])
+    assert actual[:3] == pytest.approx(np.array(expected), abs=1e-6)
+    assert np.isnan(actual[3]).all()
 
 
 def test_halves_that_repeat_each_other_are_more_alike_to_ppmd():

@@ -1,32 +1,32 @@
-"""The `entropy` family: how predictable and how repetitive a text is, judged by itself alone."""
+"""The `entropy` family: how predictable and how repetitive a text is, measured without any other text."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from stylometry.features.core.base import Batch, Column, Family
-from stylometry.features.core.counting import Measures, in_order, moments, previous_uses, ratio
+from stylometry.features.core.counting import Measures, moments, previous_uses, ratio, stack_columns
 from stylometry.features.families.entropy.kernels import (
     CLOSE,
     LOG2,
     entropies,
     longer_grams,
     lz77,
-    repeats,
-    vocabularies,
+    repeat_sums,
+    sentence_words,
 )
-from stylometry.text.arrays import count_true, look_up
+from stylometry.text.arrays import count_true, take
 from stylometry.text.hashing import starts_of
 from stylometry.text.tokens import PUNCTUATION, Tokens
 
-_WINDOW, _STEP = 50, 25  # words: a text of 75 words already has a course
+_WINDOW, _STEP = 50, 25  # words: a text of 75 words already has two windows
 _LONG = 6  # characters: a stand-in for "content word" that needs no word list, and so no language
 _MATCH_BITS = 18  # about what DEFLATE spends on a length and a distance in prose
 _GRAMS = {2: ("bigrams", "pairs of"), 3: ("trigrams", "runs of three"), 4: ("fourgrams", "runs of four")}
 
 
 def _bits(name: str, meaning: str, formula: str, min_words: int = 100, *, rate: bool = False) -> Column:
-    return Column(name, meaning, formula, "0 or more", "bits", min_words, rate)
+    return Column(name, meaning, formula, "0 or more", "bits", min_words=min_words, rate=rate)
 
 
 _SHANNON = "−Σ p log₂ p"
@@ -54,10 +54,16 @@ _COLUMNS = (
         "rise of the least-squares line over the windows",
         "any",
         "bits",
-        150,
+        min_words=150,
     ),
     *(
-        Column(f"repeated_{name}", f"share of {what} words that were used before", "repeats / n-grams", min_words=100)
+        Column(
+            f"repeated_{name}",
+            f"share of {what} words that were used before",
+            "repeats / n-grams",
+            min_words=100,
+            kind="share",
+        )
         for name, what in _GRAMS.values()
     ),
     Column(
@@ -66,7 +72,7 @@ _COLUMNS = (
         "geometric mean",
         "1 or more",
         "words",
-        100,
+        min_words=100,
     ),
     Column(
         "repeat_distance_spread",
@@ -75,12 +81,15 @@ _COLUMNS = (
         "0 or more",
         min_words=100,
     ),
-    Column("close_repeats", f"share of words used again within {CLOSE} words", "count / words", min_words=50),
+    Column(
+        "close_repeats", f"share of words used again within {CLOSE} words", "count / words", min_words=50, kind="share"
+    ),
     Column(
         "long_word_repeats",
         "share of longer words that were used before",
         f"repeats / words of {_LONG} characters or more",
         min_words=100,
+        kind="share",
     ),
     Column(
         "long_word_repeat_distance",
@@ -88,9 +97,15 @@ _COLUMNS = (
         "geometric mean",
         "1 or more",
         "words",
-        200,
+        min_words=200,
     ),
-    Column("late_new_words", "share of new words in the second half", "first uses / words there", min_words=100),
+    Column(
+        "late_new_words",
+        "share of new words in the second half",
+        "first uses / words there",
+        min_words=100,
+        kind="share",
+    ),
     Column("sentence_overlap", "overlap in words between neighbouring sentences", f"mean of {_JACCARD}", min_words=100),
     Column(
         "sentence_overlap_spread",
@@ -118,6 +133,7 @@ _COLUMNS = (
         "share of the text that repeats earlier runs of letters",
         "characters inside matches of that parse / characters",
         min_words=100,
+        kind="share",
     ),
 )
 
@@ -132,7 +148,7 @@ class Entropy(Family):
 
     def dense(self, batch: Batch) -> np.ndarray:
         tokens = batch.tokens
-        values = in_order(_characters(tokens) | _words(tokens) | _course(tokens) | _repetition(tokens), _COLUMNS)
+        values = stack_columns(_characters(tokens) | _words(tokens) | _windows(tokens) | _repetition(tokens), _COLUMNS)
         values[np.diff(tokens.word_starts) == 0] = np.nan
         return values
 
@@ -140,13 +156,13 @@ class Entropy(Family):
 def _characters(tokens: Tokens) -> Measures:
     codes = np.maximum(tokens.lower.view(np.int32), np.int32(ord(" ")))  # a blank line reads as a space
     starts, sizes = tokens.char_starts, np.diff(tokens.char_starts)
-    bits = entropies(codes, starts[:-1], starts[1:], int(codes.max(initial=0)) + 1, LOG2)[0]
+    bits = entropies(codes, starts[:-1], starts[1:], int(codes.max(initial=0)) + 1, LOG2).bits
     literals, matches = lz77(codes, starts)
     marks = np.flatnonzero(tokens.kind == PUNCTUATION)
     cuts = np.searchsorted(marks, tokens.token_starts)
     return {
         "character": bits,
-        "punctuation": entropies(tokens.type_ids[marks], cuts[:-1], cuts[1:], len(tokens.type_hashes), LOG2)[0],
+        "punctuation": entropies(tokens.type_ids[marks], cuts[:-1], cuts[1:], len(tokens.type_hashes), LOG2).bits,
         "compression_ratio": ratio(literals * bits + matches * _MATCH_BITS, 8 * sizes),
         "copied_characters": ratio(sizes - literals, sizes),
     }
@@ -163,23 +179,23 @@ def _words(tokens: Tokens) -> Measures:
         measures[f"repeated_{name}"] = ratio(count_true(grams != positions, starts), words - order + 1)
         if order == 2:
             ends = np.maximum(starts[1:] - 1, begins)
-            pairs = measures["bigram"] = entropies(grams, begins, ends, len(ids), LOG2)[0]
-            measures["conditional"] = np.maximum(pairs - entropies(ids, begins, ends, types, LOG2)[0], 0)
+            pairs = measures["bigram"] = entropies(grams, begins, ends, len(ids), LOG2).bits
+            measures["conditional"] = np.maximum(pairs - entropies(ids, begins, ends, types, LOG2).bits, 0)
     return measures
 
 
-def _course(tokens: Tokens) -> Measures:
+def _windows(tokens: Tokens) -> Measures:
     counts = np.maximum((np.diff(tokens.word_starts) - _WINDOW) // _STEP + 1, 0)
     starts = starts_of(counts)
     begins = np.repeat(tokens.word_starts[:-1] - _STEP * starts[:-1], counts) + _STEP * np.arange(starts[-1])
-    course = moments(entropies(tokens.word_ids, begins, begins + _WINDOW, len(tokens.type_hashes), LOG2)[0], starts)
+    windows = moments(entropies(tokens.word_ids, begins, begins + _WINDOW, len(tokens.type_hashes), LOG2).bits, starts)
     return {
-        "window_mean": course.mean,
-        "window_spread": course.spread,
-        "window_min": course.least,
-        "window_max": course.most,
-        "window_change": course.change,
-        "window_trend": course.trend,
+        "window_mean": windows.mean,
+        "window_spread": windows.std,
+        "window_min": windows.min,
+        "window_max": windows.max,
+        "window_change": windows.change,
+        "window_trend": windows.trend,
     }
 
 
@@ -187,32 +203,33 @@ def _repetition(tokens: Tokens) -> Measures:
     starts, words = tokens.word_starts, np.diff(tokens.word_starts)
     previous = previous_uses(tokens.word_ids, len(tokens.type_hashes))
     long_types = tokens.end[tokens.type_tokens] - tokens.begin[tokens.type_tokens] >= _LONG
-    is_long = look_up(long_types.view(np.int8), tokens.word_ids)
-    count, logs, squares, close, long_words, long_count, long_logs, late = repeats(previous, is_long, starts, LOG2)
-    mean_log = ratio(logs, count)
+    is_long = take(long_types.view(np.int8), tokens.word_ids)
+    sums = repeat_sums(previous, is_long, starts)
+    mean_log = ratio(sums.log_distance, sums.repeats)
+    mean_squared_log = ratio(sums.squared_log_distance, np.where(sums.repeats > 1, sums.repeats, 0))
 
     sentence_starts = tokens.words_before(tokens.sentence_starts)
     sentence_starts = sentence_starts[np.append(True, np.diff(sentence_starts) > 0)]
-    different, shared, long_different, long_shared = vocabularies(previous, is_long, sentence_starts)
+    counts = sentence_words(previous, is_long, sentence_starts)
     text_sentences = np.searchsorted(sentence_starts, starts)
     follows = np.ones(len(sentence_starts), np.bool_)
     follows[text_sentences] = False
-    second = np.flatnonzero(follows)
+    second = np.flatnonzero(follows)  # the second sentence of each pair of neighbours
     pair_starts = np.searchsorted(second, text_sentences)
 
     def jaccard(sizes: np.ndarray, common: np.ndarray) -> np.ndarray:
         return common[second] / np.maximum(sizes[second - 1] + sizes[second] - common[second], 1)
 
-    overlap = moments(jaccard(different, shared), pair_starts)
+    overlap = moments(jaccard(counts.different, counts.shared), pair_starts)
     return {
         "repeat_distance": np.exp2(mean_log),
-        "repeat_distance_spread": np.sqrt(np.maximum(ratio(squares, np.where(count > 1, count, 0)) - mean_log**2, 0)),
-        "close_repeats": ratio(close, np.where(words > 1, words, 0)),
-        "long_word_repeats": ratio(long_count, long_words),
-        "long_word_repeat_distance": np.exp2(ratio(long_logs, long_count)),
-        "late_new_words": 1 - ratio(late, np.where(words > 1, words - words // 2, 0)),
+        "repeat_distance_spread": np.sqrt(np.maximum(mean_squared_log - mean_log**2, 0)),
+        "close_repeats": ratio(sums.close_repeats, np.where(words > 1, words, 0)),
+        "long_word_repeats": ratio(sums.long_repeats, sums.long_words),
+        "long_word_repeat_distance": np.exp2(ratio(sums.long_log_distance, sums.long_repeats)),
+        "late_new_words": 1 - ratio(sums.late_repeats, np.where(words > 1, words - words // 2, 0)),
         "sentence_overlap": overlap.mean,
-        "sentence_overlap_spread": overlap.spread,
-        "sentence_overlap_max": overlap.most,
-        "sentence_overlap_long_words": moments(jaccard(long_different, long_shared), pair_starts).mean,
+        "sentence_overlap_spread": overlap.std,
+        "sentence_overlap_max": overlap.max,
+        "sentence_overlap_long_words": moments(jaccard(counts.long_different, counts.long_shared), pair_starts).mean,
     }

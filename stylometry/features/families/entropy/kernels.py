@@ -1,16 +1,47 @@
 """The loops of the `entropy` family. A run is `ids[begins[i]:ends[i]]`."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from stylometry.runtime.jit import kernel
+from stylometry.text.hashing import GOLDEN_RATIO
 
 LOG2 = np.log2(np.maximum(np.arange(4096), 1))  # nearly every count and distance is in this table
 CLOSE = 10  # words: a repeat within about half a sentence
 
-SHORTEST_MATCH = 4
-_REACH = 1 << 15  # characters, as far back as DEFLATE looks
+SHORTEST_MATCH = 4  # characters
+_MAX_DISTANCE = 1 << 15  # characters, as far back as DEFLATE looks
 _SLOT_BITS = 15
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Entropies(NamedTuple):
+    """One value for each run."""
+
+    bits: np.ndarray
+    different: np.ndarray  # the number of different ids
+
+
+class RepeatSums(NamedTuple):
+    """Sums over the words of each text. A repeat is a word that was used before, and its distance is in words."""
+
+    repeats: np.ndarray
+    log_distance: np.ndarray  # Σ log₂ distance
+    squared_log_distance: np.ndarray
+    close_repeats: np.ndarray
+    late_repeats: np.ndarray  # in the second half
+    long_words: np.ndarray
+    long_repeats: np.ndarray
+    long_log_distance: np.ndarray
+
+
+class SentenceWords(NamedTuple):
+    """Numbers of different words, for each sentence."""
+
+    different: np.ndarray
+    shared: np.ndarray  # with the sentence before
+    long_different: np.ndarray
+    long_shared: np.ndarray
 
 
 @kernel
@@ -19,15 +50,15 @@ def _log2(n: int, table: np.ndarray) -> float:
 
 
 @kernel
-def entropies(ids: np.ndarray, begins: np.ndarray, ends: np.ndarray, size: int, logs: np.ndarray) -> np.ndarray:
-    """Shannon's entropy in bits, and the number of different ids, of each run. Ids are below `size`."""
-    found = np.zeros((2, len(begins)))
+def entropies(ids: np.ndarray, begins: np.ndarray, ends: np.ndarray, size: int, logs: np.ndarray) -> Entropies:
+    """Shannon's entropy of each run: (n log₂ n − Σ count log₂ count) / n. Ids are below `size`; `logs` is `LOG2`."""
+    result = Entropies(bits=np.zeros(len(begins)), different=np.zeros(len(begins)))
     counts, seen = np.zeros(size, np.int32), np.zeros(size + 1, np.uint32)
     for run in range(len(begins)):
-        own = ids[begins[run] : ends[run]]
-        different = np.uint64(0)
-        for i in range(len(own)):
-            symbol = np.uint32(own[i])
+        run_ids = ids[begins[run] : ends[run]]
+        n, different = len(run_ids), np.uint64(0)
+        for i in range(n):
+            symbol = np.uint32(run_ids[i])
             seen[different] = symbol  # kept only if new: a branch here would be mispredicted half the time
             different += np.uint64(counts[symbol] == 0)
             counts[symbol] += 1
@@ -36,8 +67,9 @@ def entropies(ids: np.ndarray, begins: np.ndarray, ends: np.ndarray, size: int, 
             count = int(counts[seen[i]])
             total += count * _log2(count, logs)
             counts[seen[i]] = 0
-        found[0, run], found[1, run] = (len(own) * _log2(len(own), logs) - total) / len(own), different
-    return found
+        result.bits[run] = (n * _log2(n, logs) - total) / n
+        result.different[run] = different
+    return result
 
 
 @kernel
@@ -57,8 +89,8 @@ def longer_grams(grams: np.ndarray, ids: np.ndarray, starts: np.ndarray, order: 
         begin = starts[text]
         for i in range(begin, starts[text + 1] - order + 1):
             head, last = grams[i], ids[i + order - 1]
-            key = (np.uint64(head) << np.uint64(32) | np.uint64(last)) * _GOLDEN
-            slot = np.int64((key ^ key >> np.uint64(32)) * _GOLDEN >> np.uint64(32)) & (capacity - 1)
+            key = (np.uint64(head) << np.uint64(32) | np.uint64(last)) * GOLDEN_RATIO
+            slot = np.int64((key ^ key >> np.uint64(32)) * GOLDEN_RATIO >> np.uint64(32)) & (capacity - 1)
             # What an earlier text left in a slot lies before `begin`, and so counts as empty.
             while slots[slot] >= begin and (grams[slots[slot]] != head or ids[slots[slot] + order - 1] != last):
                 slot = (slot + 1) & (capacity - 1)
@@ -68,77 +100,93 @@ def longer_grams(grams: np.ndarray, ids: np.ndarray, starts: np.ndarray, order: 
     return firsts
 
 
-@kernel
-def repeats(previous: np.ndarray, is_long: np.ndarray, starts: np.ndarray, logs: np.ndarray) -> np.ndarray:
-    """Sums over each text's words, from where each was last used.
+def repeat_sums(previous: np.ndarray, is_long: np.ndarray, starts: np.ndarray) -> RepeatSums:
+    """`previous` gives, for each word, the position of its last use before."""
+    sums = RepeatSums(*np.zeros((len(RepeatSums._fields), len(starts) - 1)))
+    _fill_repeat_sums(previous, is_long, starts, LOG2, sums)
+    return sums
 
-    In order: repeats; log2 of their distance, and its square; close repeats; long words; repeats of long words;
-    log2 of their distance; repeats in the second half.
-    """
-    found = np.zeros((8, len(starts) - 1))
+
+@kernel
+def _fill_repeat_sums(
+    previous: np.ndarray, is_long: np.ndarray, starts: np.ndarray, logs: np.ndarray, sums: RepeatSums
+) -> None:
     for text in range(len(starts) - 1):
         begin, stop = starts[text], starts[text + 1]
-        half = (begin + stop) // 2
-        count = close = long_words = long_count = late = 0
-        total = squares = long_total = 0.0
+        middle = (begin + stop) // 2
+        repeats = close_repeats = late_repeats = long_words = long_repeats = 0
+        log_distance = squared_log_distance = long_log_distance = 0.0
         for i in range(begin, stop):
-            again = int(previous[i] >= begin)
-            distance = (i - previous[i]) * again
-            log = _log2(distance, logs)
-            count += again
-            total += log
-            squares += log * log
-            close += again & (distance <= CLOSE)
+            is_repeat = int(previous[i] >= begin)
+            distance = (i - previous[i]) * is_repeat
+            log = _log2(distance, logs)  # 0 for a first use
+            repeats += is_repeat
+            log_distance += log
+            squared_log_distance += log * log
+            close_repeats += is_repeat & (distance <= CLOSE)
+            late_repeats += is_repeat & (i >= middle)
             long_words += is_long[i]
-            long_count += again & is_long[i]
-            long_total += log * is_long[i]
-            late += again & (i >= half)
-        found[0, text], found[1, text], found[2, text], found[3, text] = count, total, squares, close
-        found[4, text], found[5, text], found[6, text], found[7, text] = long_words, long_count, long_total, late
-    return found
+            long_repeats += is_repeat & is_long[i]
+            long_log_distance += log * is_long[i]
+        sums.repeats[text] = repeats
+        sums.log_distance[text] = log_distance
+        sums.squared_log_distance[text] = squared_log_distance
+        sums.close_repeats[text] = close_repeats
+        sums.late_repeats[text] = late_repeats
+        sums.long_words[text] = long_words
+        sums.long_repeats[text] = long_repeats
+        sums.long_log_distance[text] = long_log_distance
+
+
+def sentence_words(previous: np.ndarray, is_long: np.ndarray, sentence_starts: np.ndarray) -> SentenceWords:
+    """`previous` is as in `repeat_sums`, and `sentence_starts` counts in words."""
+    counts = SentenceWords(*np.zeros((len(SentenceWords._fields), len(sentence_starts) - 1), np.int64))
+    _fill_sentence_words(previous, is_long, sentence_starts, counts)
+    return counts
 
 
 @kernel
-def vocabularies(previous: np.ndarray, is_long: np.ndarray, sentence_starts: np.ndarray) -> np.ndarray:
-    """For each sentence: its different words, those it shares with the one before, and both again for long words."""
-    found = np.zeros((4, len(sentence_starts) - 1), np.int64)
+def _fill_sentence_words(
+    previous: np.ndarray, is_long: np.ndarray, sentence_starts: np.ndarray, counts: SentenceWords
+) -> None:
     for sentence in range(len(sentence_starts) - 1):
-        begin, before = sentence_starts[sentence], sentence_starts[max(sentence - 1, 0)]
+        begin, previous_begin = sentence_starts[sentence], sentence_starts[max(sentence - 1, 0)]
         different = shared = long_different = long_shared = 0
         for i in range(begin, sentence_starts[sentence + 1]):
-            new = int(previous[i] < begin)
-            common = new & (previous[i] >= before)
-            different += new
-            shared += common
-            long_different += new & is_long[i]
-            long_shared += common & is_long[i]
-        found[0, sentence], found[1, sentence] = different, shared
-        found[2, sentence], found[3, sentence] = long_different, long_shared
-    return found
+            is_new = int(previous[i] < begin)
+            is_shared = is_new & (previous[i] >= previous_begin)
+            different += is_new
+            shared += is_shared
+            long_different += is_new & is_long[i]
+            long_shared += is_shared & is_long[i]
+        counts.different[sentence] = different
+        counts.shared[sentence] = shared
+        counts.long_different[sentence] = long_different
+        counts.long_shared[sentence] = long_shared
 
 
 @kernel
-def lz77(codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """The literals and the matches in a greedy LZ77 parse of each text, trying one earlier place at each step."""
-    found = np.zeros((2, len(starts) - 1), np.int64)
+def lz77(codes: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of literals and of matches in a greedy LZ77 parse of each text. Each step tries one earlier place."""
+    literal_counts, match_counts = np.zeros(len(starts) - 1, np.int64), np.zeros(len(starts) - 1, np.int64)
     slots = np.full(1 << _SLOT_BITS, -1, np.int32)
     for text in range(len(starts) - 1):
         begin = starts[text]
-        own = codes[begin : starts[text + 1]]
-        n, i, copied, matches = len(own), 0, 0, 0
+        chars = codes[begin : starts[text + 1]]
+        n, i, copied, matches = len(chars), 0, 0, 0
         while i + SHORTEST_MATCH <= n:
             key = np.uint64(0)
             for k in range(SHORTEST_MATCH):
-                key = key << np.uint64(16) ^ np.uint64(own[np.uint64(i + k)])
-            slot = key * _GOLDEN >> np.uint64(64 - _SLOT_BITS)
+                key = key << np.uint64(16) ^ np.uint64(chars[np.uint64(i + k)])
+            slot = key * GOLDEN_RATIO >> np.uint64(64 - _SLOT_BITS)
             earlier, length = slots[slot] - begin, 0
             slots[slot] = begin + i
-            if earlier >= 0 and i - earlier <= _REACH:
-                while i + length < n and own[np.uint64(earlier + length)] == own[np.uint64(i + length)]:
+            if earlier >= 0 and i - earlier <= _MAX_DISTANCE:
+                while i + length < n and chars[np.uint64(earlier + length)] == chars[np.uint64(i + length)]:
                     length += 1
             if length >= SHORTEST_MATCH:
                 copied, matches, i = copied + length, matches + 1, i + length
             else:
                 i += 1
-        found[0, text], found[1, text] = n - copied, matches
-    return found
+        literal_counts[text], match_counts[text] = n - copied, matches
+    return literal_counts, match_counts

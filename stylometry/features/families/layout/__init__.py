@@ -1,16 +1,25 @@
-"""The `layout` family: line breaks, lists, markdown and typography. It alone reads the text before normalising."""
+"""The `layout` family: line breaks, lists, markdown and typography. It reads the text before normalising."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from stylometry.errors import UsageError
 from stylometry.features.core.base import Batch, Column, Family, Stream
-from stylometry.features.core.counting import Measures, in_order, moments, per_100_words, ratio, tally
-from stylometry.features.families.layout.lines import BLANK, ENDINGS, OPENINGS, SHAPES, characters, read_lines, uniform
+from stylometry.features.core.counting import Measures, moments, per_100_words, ratio, stack_columns, tally
+from stylometry.features.families.layout.lines import (
+    BLANK,
+    ENDINGS,
+    OPENINGS,
+    SHAPES,
+    code_points,
+    read_lines,
+    uniform_line_ends,
+)
 from stylometry.features.families.layout.tokens import TOKEN_VIEWS, typed_stream
 from stylometry.text.arrays import count_true
 from stylometry.text.hashing import hash_strings, starts_of
@@ -51,13 +60,20 @@ _ENDING_NAMES = ("open_lines", "full_stop_lines", "colon_lines", "question_lines
 
 
 def _length(name: str, meaning: str, formula: str) -> Column:
-    return Column(name, meaning, formula, "0 or more", "characters", 100)
+    return Column(name, meaning, formula, "0 or more", "characters", min_words=100)
 
 
 _COLUMNS = (
-    Column("lines", "number of lines that are not blank", "count", "0 or more", "lines"),
-    Column("paragraphs", "number of paragraphs", "runs of lines between blank lines", "0 or more", "paragraphs"),
-    Column("line_breaks", "use of line breaks", "100 × count / words", "0 or more", "per 100 words", 100),
+    Column("lines", "number of lines that are not blank", "count", "0 or more", "lines", kind="count"),
+    Column(
+        "paragraphs",
+        "number of paragraphs",
+        "runs of lines between blank lines",
+        "0 or more",
+        "paragraphs",
+        kind="count",
+    ),
+    replace(per_100_words("line_breaks", "line breaks"), rate=False),
     _length("line_length_mean", "average line length", "mean over the lines that are not blank"),
     _length("line_length_spread", "spread of line length", "standard deviation"),
     _length("first_line_length", "length of the first line", "count"),
@@ -66,18 +82,20 @@ _COLUMNS = (
     _length("paragraph_length_spread", "spread of paragraph length", "standard deviation"),
     Column("leading_space", "space or a line break before the first word", "1 if so, else 0"),
     *(
-        Column(name, f'share of lines of the kind "{called}"', "count / lines", min_words=50)
+        Column(name, f'share of lines of the kind "{called}"', "count / lines", min_words=50, kind="share")
         for name, called, _ in OPENINGS
     ),
     *(
-        Column(name, f"share of lines that end {ending}", "count / lines that are not blank", min_words=50)
+        Column(
+            name, f"share of lines that end {ending}", "count / lines that are not blank", min_words=50, kind="share"
+        )
         for name, ending in zip(_ENDING_NAMES, ENDINGS, strict=True)
     ),
     *(per_100_words(name, what) for name, what, _ in (*_CHARACTERS, *_STRINGS)),
 )
 
 
-class Layout(Family):
+class TextLayout(Family):
     name = "layout"
     summary = "Line breaks, lists, markdown, and kinds of quote, dash and space, in the text as it was given."
     views = {"chars": "run of characters", "lines": "sequence of lines", **TOKEN_VIEWS}
@@ -87,8 +105,8 @@ class Layout(Family):
         return _COLUMNS
 
     def dense(self, batch: Batch) -> np.ndarray:
-        texts, hundredth = uniform(batch.texts), np.diff(batch.tokens.word_starts) / 100
-        return in_order(_line_measures(texts, hundredth) | _typography(texts, hundredth), _COLUMNS)
+        texts, hundreds_of_words = uniform_line_ends(batch.texts), np.diff(batch.tokens.word_starts) / 100
+        return stack_columns(_line_measures(texts, hundreds_of_words) | _typography(texts, hundreds_of_words), _COLUMNS)
 
     def stream(self, batch: Batch, view: str) -> Stream:
         if view not in self.views:
@@ -98,16 +116,21 @@ class Layout(Family):
         return _character_stream(batch) if view == "chars" else _line_stream(batch)
 
 
-def _line_measures(texts: Sequence[str], hundredth: np.ndarray) -> Measures:
+def _line_measures(texts: Sequence[str], hundreds_of_words: np.ndarray) -> Measures:
     lines = read_lines(texts)
     count = np.diff(lines.starts)
     filled = np.flatnonzero(lines.opening != BLANK)
     starts, lengths = np.searchsorted(filled, lines.starts), lines.length[filled]
     filled_count = np.diff(starts)
     length = moments(lengths, starts)
-    padded = np.append(lengths, 0)
+    has_lines = filled_count > 0
+    first_length, last_length = np.full((2, len(texts)), np.nan)
+    first_length[has_lines] = lengths[starts[:-1][has_lines]]
+    last_length[has_lines] = lengths[starts[1:][has_lines] - 1]
 
-    opens = np.append(np.diff(filled, prepend=-2) > 1, True)
+    # A paragraph opens after a blank line and at the start of a text. The extra place marks the end of the batch.
+    opens = np.ones(len(filled) + 1, np.bool_)
+    opens[1:-1] = np.diff(filled) > 1
     opens[starts] = True
     cuts = np.flatnonzero(opens)
     paragraph = moments(np.diff(starts_of(lengths)[cuts]), np.searchsorted(cuts, starts))
@@ -117,31 +140,33 @@ def _line_measures(texts: Sequence[str], hundredth: np.ndarray) -> Measures:
     return {
         "lines": filled_count,
         "paragraphs": count_true(opens, starts),
-        "line_breaks": ratio(count - 1, hundredth),
+        "line_breaks": ratio(count - 1, hundreds_of_words),
         "line_length_mean": length.mean,
-        "line_length_spread": length.spread,
-        "first_line_length": np.where(filled_count > 0, padded[starts[:-1]], np.nan),
-        "last_line_length": np.where(filled_count > 0, padded[starts[1:] - 1], np.nan),
+        "line_length_spread": length.std,
+        "first_line_length": first_length,
+        "last_line_length": last_length,
         "paragraph_length_mean": paragraph.mean,
-        "paragraph_length_spread": paragraph.spread,
+        "paragraph_length_spread": paragraph.std,
         "leading_space": np.array([text[0].isspace() if text else np.nan for text in texts], np.float64),
         **{name: share for (name, _, _), share in zip(OPENINGS, ratio(openings.T, count), strict=True)},
         **dict(zip(_ENDING_NAMES, ratio(endings.T, filled_count), strict=True)),
     }
 
 
-def _typography(texts: Sequence[str], hundredth: np.ndarray) -> Measures:
-    codes, starts = characters(texts)
+def _typography(texts: Sequence[str], hundreds_of_words: np.ndarray) -> Measures:
+    codes, starts = code_points(texts)
     capped = np.minimum(codes.view(np.int32), np.int32(len(_CLASSES) - 1))
-    rates = ratio(tally(capped, starts, _CLASSES, len(_CHARACTERS) + 1).T[1:], hundredth)
+    rates = ratio(tally(capped, starts, _CLASSES, len(_CHARACTERS) + 1).T[1:], hundreds_of_words)
     return {
         **{name: rate for (name, _, _), rate in zip(_CHARACTERS, rates, strict=True)},
-        **{name: ratio(np.array([text.count(part) for text in texts]), hundredth) for name, _, part in _STRINGS},
+        **{
+            name: ratio(np.array([text.count(part) for text in texts]), hundreds_of_words) for name, _, part in _STRINGS
+        },
     }
 
 
 def _character_stream(batch: Batch) -> Stream:
-    codes, starts = characters(uniform(batch.texts))
+    codes, starts = code_points(uniform_line_ends(batch.texts))
     as_given = _offsets_as_given(batch)
 
     def span(first: int, stop: int) -> tuple[int, int]:
@@ -155,7 +180,7 @@ def _character_stream(batch: Batch) -> Stream:
 
 
 def _line_stream(batch: Batch) -> Stream:
-    lines = read_lines(uniform(batch.texts))
+    lines = read_lines(uniform_line_ends(batch.texts))
     shapes, places = lines.shape, starts_of(lines.length + 1)
     as_given = _offsets_as_given(batch)
 
@@ -176,14 +201,14 @@ def _shape_symbols() -> np.ndarray:
 
 
 def _offsets_as_given(batch: Batch) -> Callable[[int, int], int]:
-    """(text, offset into its uniform form) -> offset into the text as given."""
+    """A function that maps a text's number and an offset after `uniform_line_ends` to the offset as given."""
 
     @cache
-    def shortened(text: int) -> list[int]:
-        return [found.start() - before for before, found in enumerate(re.finditer("\r\n", batch.texts[text]))]
+    def removed_returns(text: int) -> list[int]:
+        return [match.start() - before for before, match in enumerate(re.finditer("\r\n", batch.texts[text]))]
 
     def as_given(text: int, offset: int) -> int:
         origin = 0 if batch.text_offsets is None else int(batch.text_offsets[text])
-        return origin + offset + bisect_left(shortened(text), offset)
+        return origin + offset + bisect_left(removed_returns(text), offset)
 
     return as_given

@@ -31,15 +31,14 @@ OPENINGS = (
     ("code_fences", "code fence", "```|~~~"),
     ("labelled_lines", "line with a label and a colon", r"\w[\w ]{0,30}:\s"),
 )
-BLANK = 1
+BLANK = [name for name, _, _ in OPENINGS].index("blank_lines")
 _OPENING = re.compile(r"\s*+(?:" + "|".join(f"({pattern})" for _, _, pattern in OPENINGS[1:]) + ")?")
 
 SIZES = ("short", "medium", "long")
 _SIZE_LIMITS = (60, 300)  # characters: a heading or an item; a sentence or two; a paragraph
 ENDINGS = ("without a mark", "in a full stop", "in a colon", "in ? or !", "in a comma", "in a quotation mark")
-_ENDING = {
-    last: number for number, lasts in enumerate(("", ".…。", ":", "?!", ",;", "\"'”’»")) for last in lasts
-}  # by the last character
+_LAST_CHARACTERS = ("", ".…。", ":", "?!", ",;", "\"'”’»")  # for each of ENDINGS
+_ENDING = {last: number for number, characters in enumerate(_LAST_CHARACTERS) for last in characters}
 
 SHAPES = tuple(
     called if opening == BLANK else f"{size} {called} ending {ending}"
@@ -52,37 +51,37 @@ class Lines(NamedTuple):
 
     starts: np.ndarray  # int64 [texts + 1]
     length: np.ndarray
-    opening: np.ndarray  # into OPENINGS
-    ending: np.ndarray  # into ENDINGS
+    opening: np.ndarray  # an index into OPENINGS
+    ending: np.ndarray  # an index into ENDINGS
 
     @property
     def size(self) -> np.ndarray:
-        """Into SIZES."""
+        """An index into SIZES."""
         return np.searchsorted(_SIZE_LIMITS, self.length)
 
     @property
     def shape(self) -> np.ndarray:
-        """Into SHAPES."""
+        """An index into SHAPES."""
         return (self.opening * len(SIZES) + self.size) * len(ENDINGS) + self.ending
 
 
-def uniform(texts: Sequence[str]) -> list[str]:
-    """With "\\n" for every line end and no space at the end: these two depend on how a file was saved."""
+def uniform_line_ends(texts: Sequence[str]) -> list[str]:
+    """Make every line end "\\n" and strip space from the end, since both depend on how a file was saved."""
     return ["\n".join(text.rstrip().splitlines()) for text in texts]
 
 
-def characters(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+def code_points(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """The code points of the texts, and where each text starts."""
     return encode("".join(texts)), starts_of([len(text) for text in texts])
 
 
 def read_lines(texts: Sequence[str]) -> Lines:
-    """The lines of texts that are `uniform`."""
+    """The lines of texts that went through `uniform_line_ends`."""
     split = [text.split("\n") if text else [] for text in texts]
-    lines = [line for own in split for line in own]
+    lines = [line for text_lines in split for line in text_lines]
     return Lines(
-        starts_of([len(own) for own in split]),
-        np.array([len(line) for line in lines], np.int64),
-        np.array([found.lastindex or 0 for found in map(_OPENING.match, lines) if found], np.int32),
-        np.array([_ENDING.get(line.rstrip(" \t*_")[-1:], 0) for line in lines], np.int32),
+        starts=starts_of([len(text_lines) for text_lines in split]),
+        length=np.array([len(line) for line in lines], np.int64),
+        opening=np.array([match.lastindex or 0 for match in map(_OPENING.match, lines) if match], np.int32),
+        ending=np.array([_ENDING.get(line.rstrip(" \t*_")[-1:], 0) for line in lines], np.int32),
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stylometry.features.core.base import Batch, Stream
-from stylometry.text.hashing import starts_of
+from stylometry.text.hashing import GOLDEN_RATIO, starts_of
 from stylometry.text.tokenize import tokenize
 from stylometry.text.tokens import Tokens, encode
 
@@ -15,10 +15,11 @@ TOKEN_VIEWS = {
 }
 _OPENING, _CLOSING, _LINE_OPENING = 20, 30, 3  # tokens
 _LINE_ENDS = encode("\n\r\v\f\x85\u2028\u2029")
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_CASES = 3  # the number of values of `Tokens.case`
 
 
 def typed_stream(batch: Batch, view: str) -> Stream:
+    """The stream of one of the `TOKEN_VIEWS`."""
     tokens, opens_line = batch.once("typed", lambda: _typed(batch))
     number, lengths = np.arange(len(tokens.kind)), np.diff(tokens.token_starts)
     owner = np.repeat(np.arange(len(batch)), lengths)
@@ -31,7 +32,8 @@ def typed_stream(batch: Batch, view: str) -> Stream:
             "line_openings": number - np.maximum.accumulate(np.where(opens_line, number, 0)) < _LINE_OPENING,
         }[view]
     )
-    manner = (tokens.case + 3 * opens_line + 3 * (place == 0)).astype(np.uint64)
+    # A word is a different symbol in each case, and at the start of a line or of the text.
+    variant = (tokens.case + _CASES * opens_line + _CASES * (place == 0)).astype(np.uint64)
     offsets = np.zeros(len(batch), int) if batch.text_offsets is None else batch.text_offsets
 
     def name(first: int, stop: int) -> str:
@@ -42,7 +44,7 @@ def typed_stream(batch: Batch, view: str) -> Stream:
         offset = offsets[owner[kept[first]]]
         return int(offset + tokens.source_begin[kept[first]]), int(offset + tokens.source_end[kept[stop - 1]])
 
-    symbols = tokens.type_hashes[tokens.type_ids] + manner * _SPREAD
+    symbols = tokens.type_hashes[tokens.type_ids] + variant * GOLDEN_RATIO
     return Stream(symbols[kept], np.searchsorted(kept, tokens.token_starts), name, span)
 
 

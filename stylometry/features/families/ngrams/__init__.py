@@ -7,8 +7,8 @@ import numpy as np
 
 from stylometry.features.core.base import Batch, Family, Stream
 from stylometry.features.families.ngrams.masking import echo_stream, glue_stream, skeleton_stream
-from stylometry.features.families.ngrams.word_forms import bare_stream, stem_stream, token_stream
-from stylometry.text.arrays import look_up
+from stylometry.features.families.ngrams.word_forms import all_tokens_stream, bare_stream, stem_stream
+from stylometry.text.arrays import take
 from stylometry.text.tokens import Tokens, decode
 
 _KEPT = {"skeleton": 1.0, "glue": 0.5, "echoes": 0.25}  # the share of the `common` tokens that a masked view keeps
@@ -48,8 +48,8 @@ class Ngrams(Family):
         if view in ("bare", "stems"):
             return batch.once(view, lambda: (bare_stream if view == "bare" else stem_stream)(tokens))
         if view == "word":
-            symbols = batch.once("words", lambda: look_up(tokens.type_hashes, tokens.type_ids))
-            return token_stream(tokens, symbols, lambda first, stop: tokens.string(first, stop, lower=True))
+            symbols = batch.once("words", lambda: take(tokens.type_hashes, tokens.type_ids))
+            return all_tokens_stream(tokens, symbols, lambda first, stop: tokens.string(first, stop, lower=True))
         kept = self.kept[: int(_KEPT[view] * self.common)]
         if view == "echoes":
             starts = tokens.token_starts if batch.whole_starts is None else batch.whole_starts

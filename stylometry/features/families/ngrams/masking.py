@@ -1,4 +1,4 @@
-"""Views of a text that hide its topic: all but the commonest tokens are masked, or left out.
+"""Views of a text that hide its topic: all but the most common tokens are masked, or left out.
 
 `kept` holds the hashes of the tokens that stay as they are. Marks and symbols always stay.
 """
@@ -7,15 +7,16 @@ import numpy as np
 
 from stylometry.features.core.base import Stream
 from stylometry.features.core.counting import previous_uses
-from stylometry.features.families.ngrams.word_forms import picked_stream, token_stream
+from stylometry.features.families.ngrams.word_forms import all_tokens_stream, picked_stream
 from stylometry.runtime.jit import kernel, unsigned
-from stylometry.text.arrays import look_up
+from stylometry.text.arrays import take
 from stylometry.text.hashing import hash_codes, mix, positions_in
-from stylometry.text.tokens import LOWER, URL, WORD, Tokens
+from stylometry.text.tokens import LOWER_CASE, URL, WORD, Tokens, counts_as_word
 
 _ENDING = 2  # letters that a masked word keeps in the skeleton
-_MEMORY = 600  # tokens that an echo can reach back, so that a long text is read like a short one
-_ECHOES = ("", "′", "″")  # after a token that is new to its text, was used before, and was so after the same token
+_MEMORY = 600  # tokens; an earlier use counts only this far back, so that a long text is read like a short one
+# In a term's name, these follow a token that is new, that was used before, and that was used after the same token.
+_REPEAT_MARKS = ("", "′", "″")
 
 
 def skeleton_stream(tokens: Tokens, kept: np.ndarray) -> Stream:
@@ -28,41 +29,41 @@ def skeleton_stream(tokens: Tokens, kept: np.ndarray) -> Stream:
             return word
         if tokens.kind[t] != WORD:
             return "<address>" if tokens.kind[t] == URL else "<number>"
-        return _blank(tokens, t) + word[-_ENDING:]
+        return _placeholder(tokens, t) + word[-_ENDING:]
 
-    symbols = _skeleton(tokens, masked)
-    return token_stream(tokens, symbols, lambda first, stop: " ".join(map(shown, range(first, stop))))
+    symbols = _skeleton_symbols(tokens, masked)
+    return all_tokens_stream(tokens, symbols, lambda first, stop: " ".join(map(shown, range(first, stop))))
 
 
 def echo_stream(tokens: Tokens, kept: np.ndarray, text_starts: np.ndarray) -> Stream:
     """A masked word keeps its capital, and every token tells whether its text has used it before."""
     previous = previous_uses(tokens.type_ids, len(tokens.type_hashes))
-    masked, echoes = _masked(tokens, kept), _echoes(tokens.type_ids, previous, text_starts)
+    masked, levels = _masked(tokens, kept), _repeat_levels(tokens.type_ids, previous, text_starts)
 
     def shown(t: int) -> str:
-        word = _blank(tokens, t) if masked[tokens.type_ids[t]] else tokens.string(t, t + 1, lower=True)
-        return word + _ECHOES[echoes[t]]
+        word = _placeholder(tokens, t) if masked[tokens.type_ids[t]] else tokens.string(t, t + 1, lower=True)
+        return word + _REPEAT_MARKS[levels[t]]
 
-    symbols = _with_echoes(tokens, masked, echoes)
-    return token_stream(tokens, symbols, lambda first, stop: " ".join(map(shown, range(first, stop))))
+    symbols = _repetition_symbols(tokens, masked, levels)
+    return all_tokens_stream(tokens, symbols, lambda first, stop: " ".join(map(shown, range(first, stop))))
 
 
 def glue_stream(tokens: Tokens, kept: np.ndarray) -> Stream:
     """Masked words are left out, so that a term reaches across them."""
-    return picked_stream(tokens, look_up(~_masked(tokens, kept), tokens.type_ids), " … ")
+    return picked_stream(tokens, take(~_masked(tokens, kept), tokens.type_ids), " … ")
 
 
 def _masked(tokens: Tokens, kept: np.ndarray) -> np.ndarray:
-    """bool [types]."""
-    return (positions_in(kept, tokens.type_hashes) < 0) & (tokens.kind[tokens.type_tokens] <= URL)
+    """bool [types]: which are words that are not in `kept`."""
+    return (positions_in(kept, tokens.type_hashes) < 0) & counts_as_word(tokens.kind[tokens.type_tokens])
 
 
-def _blank(tokens: Tokens, t: int) -> str:
-    return "…" if tokens.case[t] == LOWER else "A…"
+def _placeholder(tokens: Tokens, t: int) -> str:
+    return "…" if tokens.case[t] == LOWER_CASE else "A…"
 
 
 @kernel
-def _skeleton(tokens: Tokens, masked: np.ndarray) -> np.ndarray:
+def _skeleton_symbols(tokens: Tokens, masked: np.ndarray) -> np.ndarray:
     of_type = tokens.type_hashes.copy()
     for number, t in enumerate(tokens.type_tokens):
         if masked[number]:
@@ -70,15 +71,15 @@ def _skeleton(tokens: Tokens, masked: np.ndarray) -> np.ndarray:
             of_type[number] = mix(ending if tokens.kind[t] == WORD else np.uint64(0), np.uint64(tokens.kind[t]))
     symbols = np.empty(len(tokens.type_ids), np.uint64)
     for t, number in enumerate(tokens.type_ids):
-        capital = masked[number] and tokens.kind[t] == WORD and tokens.case[t] != LOWER
+        capital = masked[number] and tokens.kind[t] == WORD and tokens.case[t] != LOWER_CASE
         symbols[t] = mix(of_type[number], np.uint64(0)) if capital else of_type[number]
     return symbols
 
 
 @kernel
-def _echoes(type_ids: np.ndarray, previous: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """uint8 [tokens]: an index into `_ECHOES`."""
-    echoes, slots = np.zeros(len(type_ids), np.uint8), 4096
+def _repeat_levels(type_ids: np.ndarray, previous: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """uint8 [tokens]: 0 for a new token, 1 for a repeated one, and 2 if its pair with the token before is repeated."""
+    levels, slots = np.zeros(len(type_ids), np.uint8), 4096
     for text in range(len(starts) - 1):
         while slots < 4 * (starts[text + 1] - starts[text]):
             slots *= 2
@@ -87,22 +88,22 @@ def _echoes(type_ids: np.ndarray, previous: np.ndarray, starts: np.ndarray) -> n
     for text in range(len(starts) - 1):
         first = starts[text]
         for t in range(first + 1, starts[text + 1]):
-            own, before, earliest = type_ids[unsigned(t)], type_ids[unsigned(t - 1)], max(first, t - _MEMORY)
-            slot = mix(np.uint64(before) << np.uint64(32), np.uint64(own)) & mask
+            current, before, earliest = type_ids[unsigned(t)], type_ids[unsigned(t - 1)], max(first, t - _MEMORY)
+            slot = mix(np.uint64(before) << np.uint64(32), np.uint64(current)) & mask
             end = pairs[slot]
-            while end > first and (type_ids[unsigned(end)] != own or type_ids[unsigned(end - 1)] != before):
+            while end > first and (type_ids[unsigned(end)] != current or type_ids[unsigned(end - 1)] != before):
                 slot = (slot + np.uint64(1)) & mask
                 end = pairs[slot]
-            echoes[unsigned(t)] = int(previous[unsigned(t)] >= earliest) + int(end > earliest)
+            levels[unsigned(t)] = int(previous[unsigned(t)] >= earliest) + int(end > earliest)
             pairs[slot] = t
-    return echoes
+    return levels
 
 
 @kernel
-def _with_echoes(tokens: Tokens, masked: np.ndarray, echoes: np.ndarray) -> np.ndarray:
+def _repetition_symbols(tokens: Tokens, masked: np.ndarray, levels: np.ndarray) -> np.ndarray:
     ids, case, shown = tokens.type_ids, tokens.case, tokens.type_hashes * ~masked
     symbols = np.empty(len(ids), np.uint64)
     for t in range(len(ids)):
-        own = shown[unsigned(ids[t])] + np.uint64(masked[unsigned(ids[t])] & (case[t] != LOWER))
-        symbols[t] = mix(own << np.uint64(2), np.uint64(echoes[t]))
+        symbol = shown[unsigned(ids[t])] + np.uint64(masked[unsigned(ids[t])] & (case[t] != LOWER_CASE))
+        symbols[t] = mix(symbol << np.uint64(2), np.uint64(levels[t]))
     return symbols

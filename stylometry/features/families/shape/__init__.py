@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.features.core.base import Batch, Column, Family
-from stylometry.features.core.counting import in_order
+from stylometry.features.core.counting import stack_columns
 from stylometry.features.families.shape import marks as shape_marks
 from stylometry.features.families.shape import sentences as shape_sentences
 from stylometry.features.families.shape import words as shape_words
 from stylometry.features.families.shape.spelling import spell
 
 _COLUMNS = (
-    Column("words", "number of words", "count, with numbers and web addresses", "0 or more", "words"),
+    Column("words", "number of words", "count, with numbers and web addresses", "0 or more", "words", kind="count"),
     *shape_sentences.COLUMNS,
     *shape_words.COLUMNS,
     *shape_marks.COLUMNS,
@@ -34,4 +34,4 @@ class Shape(Family):
         measures |= shape_words.measure(tokens, spelling, measures["sentence_length_mean"])
         measures |= shape_marks.measure(tokens, marks)
         measures["words"] = np.diff(tokens.word_starts)
-        return in_order(measures, _COLUMNS)
+        return stack_columns(measures, _COLUMNS)

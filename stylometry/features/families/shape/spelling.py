@@ -1,69 +1,61 @@
-"""What the spelling of each distinct token of a batch tells: looked at once a type, not once a token."""
+"""Length, syllables and suffix of each distinct token of a batch, so that a repeated word is examined only once."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.features.core.base import Column
 from stylometry.features.core.counting import per_100_words
 from stylometry.runtime.jit import kernel
 from stylometry.text.hashing import hash_strings, positions_in
-from stylometry.text.tokens import URL, WORD, Tokens, encode
+from stylometry.text.languages.english import spelling as english
+from stylometry.text.tokens import WORD, Tokens, counts_as_word, encode
 
-LONGEST_WORD = 30  # a web address or a run-on counts as this long, so that one of them cannot carry a mean
-MOST_SYLLABLES = 12
+LONGEST_WORD = 30  # a longer token, such as a web address, counts as this long, so that it cannot dominate a mean
+MAX_SYLLABLES = 12
 
-_CONTRACTED_IS = ("it's", "that's", "there's", "here's", "he's", "she's", "what's", "who's", "where's", "let's")
-_CONTRACTED = (*_CONTRACTED_IS, "don't", "doesn't", "didn't", "can't", "won't", "isn't", "i'm", "i've", "you're")
-# Each class of ending with its column, its suffixes, and how many characters must come before one ("ring" is no -ing).
-_ENDINGS: tuple[tuple[Column, str, int], ...] = (
-    (per_100_words("contractions", "contractions such as don't", quotes=_CONTRACTED), "n't 're 've 'll 'd 'm", 1),
-    (per_100_words("possessives", "possessives in 's"), "'s", 1),
-    (per_100_words("ing_words", "words ending in -ing"), "ing", 3),
-    (per_100_words("ed_words", "words ending in -ed"), "ed", 3),
-    (per_100_words("ly_words", "words ending in -ly"), "ly", 3),
-    (
-        per_100_words("abstract_nouns", "nouns in -tion, -ment, -ness, -ity and the like"),
-        "tion tions sion sions ment ments ness ity ities ance ence ism",
-        3,
-    ),
-    (
-        per_100_words("formal_adjectives", "words in -ive, -ous, -al, -ic, -ful and -able"),
-        "ive ous al ic ful able ible",
-        3,
-    ),
-    (per_100_words("ize_words", "verbs in -ize or -ify"), "ize izes ify ifies", 3),
+ENDING_COLUMNS = (
+    per_100_words("contractions", "contractions such as don't", quotes=english.COMMON_CONTRACTIONS),
+    per_100_words("possessives", "possessives in 's"),
+    per_100_words("ing_words", "words ending in -ing"),
+    per_100_words("ed_words", "words ending in -ed"),
+    per_100_words("ly_words", "words ending in -ly"),
+    per_100_words("abstract_nouns", "nouns in -tion, -ment, -ness, -ity and the like"),
+    per_100_words("formal_adjectives", "words in -ive, -ous, -al, -ic, -ful and -able"),
+    per_100_words("ize_words", "verbs in -ize or -ify"),
 )
-ENDING_COLUMNS = tuple(column for column, _, _ in _ENDINGS)
-CONTRACTION, ING = 1, 3  # class 0 is for all other endings
+_ENDING = {column.name: number for number, column in enumerate(ENDING_COLUMNS, 1)}  # 0 is for all other endings
+CONTRACTION, ING = _ENDING["contractions"], _ENDING["ing_words"]
 
-_TAIL_BITS, _TAIL_LETTERS = 8, 5
+# A word's tail is its last letters, packed into one integer with a byte for each. The last letter is the lowest byte.
+_LETTER_BITS, _LETTER_MASK = 8, 255
+_TAIL_LETTERS = 5  # as many as in the longest suffix
+_TAIL_MASK = (1 << _LETTER_BITS * _TAIL_LETTERS) - 1
 
-
-def _tail(suffix: str) -> int:
-    return int.from_bytes(suffix.encode("ascii"), "big")
-
-
-# One row for each suffix: its packed letters, the mask that selects as many, the shortest word, the class.
 _SUFFIXES = np.array(
     [
-        (_tail(suffix), (1 << _TAIL_BITS * len(suffix)) - 1, len(suffix) + stem, number)
-        for number, (_, suffixes, stem) in enumerate(_ENDINGS, 1)
+        (
+            int.from_bytes(suffix.encode("ascii"), "big"),
+            (1 << _LETTER_BITS * len(suffix)) - 1,
+            len(suffix) + stem,
+            _ENDING[name],
+        )
+        for name, (suffixes, stem) in english.SUFFIXES.items()
         for suffix in suffixes.split()
     ],
-    np.int64,
+    [("tail", np.int64), ("mask", np.int64), ("shortest_word", np.int64), ("ending", np.int64)],
 )
-_VOWELS = np.zeros(256, np.int64)
-_VOWELS[encode("aeiouyàáâäèéêëìíîïòóôöùúûü")] = 1
-_E, _L, _S, _D, _T, _C, _G, _H, _X, _Z = map(ord, "elsdtcghxz")
-_HYPHEN, _A = ord("-"), ord("a")
+_IS_VOWEL = np.zeros(_LETTER_MASK + 1, np.int64)
+_IS_VOWEL[encode(english.VOWELS)] = 1
+_BEFORE_SPOKEN_ED = tuple(map(ord, english.BEFORE_SPOKEN_ED))
+_BEFORE_SPOKEN_ES = tuple(map(ord, english.BEFORE_SPOKEN_ES))
+_A, _D, _E, _L, _S, _Z, _HYPHEN = map(ord, "adelsz-")
 
 
 class Spelling(NamedTuple):
     """int32 [types] each."""
 
     length: np.ndarray
-    syllables: np.ndarray  # by English rules; 0 where there is no letter from a to z, and for all but plain words
+    syllables: np.ndarray  # by English rules; 0 for a token without a letter from a to z, a number or an address
     ending: np.ndarray  # 1 + the index in `ENDING_COLUMNS`, or 0
     hyphenated: np.ndarray
 
@@ -71,49 +63,63 @@ class Spelling(NamedTuple):
 def spell(tokens: Tokens) -> Spelling:
     first = tokens.type_tokens
     begin, end, kind = tokens.begin[first], tokens.end[first], tokens.kind[first]
-    syllables, ending, hyphenated = _spell(tokens.lower, begin, end, kind == WORD, _SUFFIXES, _VOWELS)
-    ending[types_among(tokens, _CONTRACTED_IS)] = CONTRACTION
-    length = np.where(kind <= URL, np.minimum(end - begin, LONGEST_WORD), 0).astype(np.int32)
-    return Spelling(length, syllables, ending, hyphenated)
+    spelling = Spelling(*np.zeros((len(Spelling._fields), len(first)), np.int32))
+    spelling.length[:] = np.where(counts_as_word(kind), np.minimum(end - begin, LONGEST_WORD), 0)
+    _fill_spelling(tokens.lower, begin, end, kind == WORD, _SUFFIXES, _IS_VOWEL, spelling)
+    spelling.ending[types_among(tokens, english.S_CONTRACTIONS)] = CONTRACTION
+    return spelling
 
 
 def types_among(tokens: Tokens, words: tuple[str, ...]) -> np.ndarray:
-    """bool [types]: which are among a few lower-case `words`."""
+    """bool [types]: which types are among these lower-case `words`."""
     return positions_in(hash_strings(words), tokens.type_hashes) >= 0
 
 
 @kernel
-def _spell(
-    codes: np.ndarray, begin: np.ndarray, end: np.ndarray, plain: np.ndarray, suffixes: np.ndarray, vowels: np.ndarray
-) -> np.ndarray:
-    """Syllables are runs of vowels, less a silent final -e, -es or -ed."""
-    found = np.zeros((3, len(begin)), np.int32)
+def _fill_spelling(
+    codes: np.ndarray,
+    begin: np.ndarray,
+    end: np.ndarray,
+    is_plain_word: np.ndarray,
+    suffixes: np.ndarray,
+    is_vowel: np.ndarray,
+    spelling: Spelling,
+) -> None:
+    """Fill all fields but `length`. Each run of vowels is a syllable, except a silent final -e, -es or -ed."""
     for word in range(len(begin)):
-        if not plain[word]:
+        if not is_plain_word[word]:
             continue
-        runs = in_run = tail = 0
-        latin = hyphen = False
+        syllables = after_vowel = tail = 0
+        has_latin = has_hyphen = False
         for i in range(begin[word], end[word]):
-            code = min(int(codes[i]), 255)
-            runs += vowels[code] & (1 - in_run)
-            in_run = vowels[code]
-            latin |= (code >= _A) & (code <= _Z)
-            hyphen |= code == _HYPHEN
-            tail = (tail << _TAIL_BITS | code) & ((1 << _TAIL_BITS * _TAIL_LETTERS) - 1)
-        found[2, word] = hyphen
-        if not latin:
+            code = min(int(codes[i]), _LETTER_MASK)
+            syllables += is_vowel[code] & (1 - after_vowel)
+            after_vowel = is_vowel[code]
+            has_latin |= (code >= _A) & (code <= _Z)
+            has_hyphen |= code == _HYPHEN
+            tail = (tail << _LETTER_BITS | code) & _TAIL_MASK
+        spelling.hyphenated[word] = has_hyphen
+        if not has_latin:
             continue
-        last = tail & 255
-        stem = tail >> _TAIL_BITS if last in (_S, _D) else tail
-        before, earlier = stem >> _TAIL_BITS & 255, stem >> 2 * _TAIL_BITS & 255
-        if stem & 255 == _E and not vowels[before]:
-            sounded = before == _L and earlier != _L and not vowels[earlier]
-            sounded |= last == _D and before in (_T, _D)
-            sounded |= last == _S and before in (_S, _C, _G, _H, _X, _Z)
-            runs -= not sounded
-        found[0, word] = min(max(runs, 1), MOST_SYLLABLES)
+        syllables -= _has_silent_e(tail, is_vowel)
+        spelling.syllables[word] = min(max(syllables, 1), MAX_SYLLABLES)
         for row in range(len(suffixes)):
-            if tail & suffixes[row, 1] == suffixes[row, 0] and end[word] - begin[word] >= suffixes[row, 2]:
-                found[1, word] = suffixes[row, 3]
+            suffix = suffixes[row]
+            if tail & suffix["mask"] == suffix["tail"] and end[word] - begin[word] >= suffix["shortest_word"]:
+                spelling.ending[word] = suffix["ending"]
                 break
-    return found
+
+
+@kernel
+def _has_silent_e(tail: int, is_vowel: np.ndarray) -> bool:
+    """Whether a word ends in -e, -es or -ed after a consonant, and that e is not spoken."""
+    last = tail & _LETTER_MASK
+    stem = tail >> _LETTER_BITS if last in (_S, _D) else tail
+    before = stem >> _LETTER_BITS & _LETTER_MASK
+    earlier = stem >> 2 * _LETTER_BITS & _LETTER_MASK
+    if stem & _LETTER_MASK != _E or is_vowel[before]:
+        return False
+    spoken = before == _L and earlier != _L and not is_vowel[earlier]  # "table"
+    spoken |= last == _D and before in _BEFORE_SPOKEN_ED
+    spoken |= last == _S and before in _BEFORE_SPOKEN_ES
+    return not spoken

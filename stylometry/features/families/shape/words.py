@@ -4,20 +4,20 @@ import numpy as np
 
 from stylometry.features.core.base import Column
 from stylometry.features.core.counting import Measures, moments, per_100_words, ratio, tally
-from stylometry.features.families.shape.spelling import ENDING_COLUMNS, LONGEST_WORD, MOST_SYLLABLES, Spelling
-from stylometry.text.arrays import count_true, look_up
-from stylometry.text.tokens import NUMBER, UPPER, URL, Tokens
+from stylometry.features.families.shape.spelling import ENDING_COLUMNS, LONGEST_WORD, MAX_SYLLABLES, Spelling
+from stylometry.text.arrays import count_true, take
+from stylometry.text.tokens import NUMBER, UPPER_CASE, URL, Tokens
 
 _SHORT, _LONG = 3, 7  # 7 is where LIX and RIX call a word long
-_CURVE = 12  # Mendenhall's curve of word lengths is followed this far
-_HARD = 3  # syllables, as in the fog index and SMOG
+_CURVE = 12  # Mendenhall's curve of word lengths has a column for each length up to this
+_POLYSYLLABLE = 3  # syllables, as in the fog index and SMOG
 _ENGLISH_SHARE = 0.5  # with fewer words than this in the letters a to z, syllables cannot be counted
 
 _LENGTH = f"characters, a word counting {LONGEST_WORD} at most"
 
 
 def _share(name: str, which: str, formula: str = "count / words") -> Column:
-    return Column(name, f"share of {which}", formula, min_words=50, rate=True)
+    return Column(name, f"share of {which}", formula, min_words=50, rate=True, kind="share")
 
 
 def _readability(name: str, meaning: str, formula: str, usual: str) -> Column:
@@ -25,15 +25,23 @@ def _readability(name: str, meaning: str, formula: str, usual: str) -> Column:
 
 
 COLUMNS = (
-    Column("word_length_mean", "average word length", _LENGTH, "1 to 30", "characters", 20, True),
-    Column("word_length_spread", "spread of word length", "standard deviation", "0 to 15", "characters", 50, True),
+    Column("word_length_mean", "average word length", _LENGTH, "1 to 30", "characters", min_words=20, rate=True),
+    Column(
+        "word_length_spread",
+        "spread of word length",
+        "standard deviation",
+        "0 to 15",
+        "characters",
+        min_words=50,
+        rate=True,
+    ),
     Column(
         "word_length_change",
         "change in length from one word to the next",
         "mean absolute difference",
         "0 to 29",
         "characters",
-        50,
+        min_words=50,
     ),
     _share("short_words", f"short words ({_SHORT} characters or fewer)"),
     _share("long_words", f"long words ({_LONG} characters or more)"),
@@ -50,10 +58,10 @@ COLUMNS = (
         "runs of vowels less silent endings; English only",
         "1 or more",
         "syllables",
-        20,
-        True,
+        min_words=20,
+        rate=True,
     ),
-    _share("polysyllables", f"words of {_HARD} syllables or more", "count / words; English only"),
+    _share("polysyllables", f"words of {_POLYSYLLABLE} syllables or more", "count / words; English only"),
     _readability(
         "flesch_reading_ease",
         "reading ease (Flesch; higher is easier)",
@@ -95,37 +103,37 @@ COLUMNS = (
 def measure(tokens: Tokens, spelling: Spelling, sentence_length: np.ndarray) -> Measures:
     ids, starts = tokens.word_ids, tokens.word_starts
     words = np.diff(starts)
-    one, hundredth = ratio(np.ones(len(words)), words), words / 100
-    length = moments(look_up(spelling.length, ids), starts)
+    per_word, hundreds_of_words = ratio(np.ones(len(words)), words), words / 100
+    length = moments(take(spelling.length, ids), starts)
     curve = tally(ids, starts, np.minimum(spelling.length, _CURVE), _CURVE + 1)
-    endings = ratio(tally(ids, starts, spelling.ending, len(ENDING_COLUMNS) + 1).T, hundredth)
-    capitals = np.flatnonzero(tokens.case == UPPER)
+    endings = ratio(tally(ids, starts, spelling.ending, len(ENDING_COLUMNS) + 1).T, hundreds_of_words)
+    capitals = np.flatnonzero(tokens.case == UPPER_CASE)
     capitals = capitals[tokens.end[capitals] - tokens.begin[capitals] > 1]
-    long_words = curve[:, _LONG:].sum(axis=1) * one
+    long_words = curve[:, _LONG:].sum(axis=1) * per_word
 
-    by_syllables = tally(ids, starts, spelling.syllables, MOST_SYLLABLES + 1)
-    english = np.where(by_syllables[:, 1:].sum(axis=1) >= _ENGLISH_SHARE * words, one, np.nan)
-    syllables = by_syllables @ np.maximum(np.arange(MOST_SYLLABLES + 1), 1) * english
-    hard = by_syllables[:, _HARD:].sum(axis=1) * english
+    by_syllables = tally(ids, starts, spelling.syllables, MAX_SYLLABLES + 1)
+    per_english_word = np.where(by_syllables[:, 1:].sum(axis=1) >= _ENGLISH_SHARE * words, per_word, np.nan)
+    syllables = by_syllables @ np.maximum(np.arange(MAX_SYLLABLES + 1), 1) * per_english_word
+    polysyllables = by_syllables[:, _POLYSYLLABLE:].sum(axis=1) * per_english_word
     return {
         "word_length_mean": length.mean,
-        "word_length_spread": length.spread,
+        "word_length_spread": length.std,
         "word_length_change": length.change,
-        "short_words": curve[:, : _SHORT + 1].sum(axis=1) * one,
+        "short_words": curve[:, : _SHORT + 1].sum(axis=1) * per_word,
         "long_words": long_words,
-        **{f"word_length_{n}": curve[:, n] * one for n in range(1, _CURVE)},
-        f"word_length_{_CURVE}_plus": curve[:, _CURVE] * one,
-        "hyphenated_words": ratio(tally(ids, starts, spelling.hyphenated, 2)[:, 1], hundredth),
-        "numbers": ratio(count_true(tokens.kind == NUMBER, tokens.token_starts), hundredth),
-        "web_addresses": ratio(count_true(tokens.kind == URL, tokens.token_starts), hundredth),
-        "all_capitals": ratio(np.diff(np.searchsorted(capitals, tokens.token_starts)), hundredth),
+        **{f"word_length_{n}": curve[:, n] * per_word for n in range(1, _CURVE)},
+        f"word_length_{_CURVE}_plus": curve[:, _CURVE] * per_word,
+        "hyphenated_words": ratio(tally(ids, starts, spelling.hyphenated, 2)[:, 1], hundreds_of_words),
+        "numbers": ratio(count_true(tokens.kind == NUMBER, tokens.token_starts), hundreds_of_words),
+        "web_addresses": ratio(count_true(tokens.kind == URL, tokens.token_starts), hundreds_of_words),
+        "all_capitals": ratio(np.diff(np.searchsorted(capitals, tokens.token_starts)), hundreds_of_words),
         **{column.name: rate for column, rate in zip(ENDING_COLUMNS, endings[1:], strict=True)},
         "syllables_mean": syllables,
-        "polysyllables": hard,
+        "polysyllables": polysyllables,
         "flesch_reading_ease": 206.835 - 1.015 * sentence_length - 84.6 * syllables,
         "flesch_kincaid_grade": 0.39 * sentence_length + 11.8 * syllables - 15.59,
-        "gunning_fog": 0.4 * (sentence_length + 100 * hard),
-        "smog": 1.043 * np.sqrt(30 * hard * sentence_length) + 3.1291,
+        "gunning_fog": 0.4 * (sentence_length + 100 * polysyllables),
+        "smog": 1.043 * np.sqrt(30 * polysyllables * sentence_length) + 3.1291,
         "automated_readability_index": 4.71 * length.mean + 0.5 * sentence_length - 21.43,
         "coleman_liau_index": 5.88 * length.mean - 29.6 / sentence_length - 15.8,
         "lix": sentence_length + 100 * long_words,

@@ -131,7 +131,9 @@ class Surprisal(Family):
                 means = np.column_stack([side.mean for side in sides])
                 parts.append(means.mean(axis=1, keepdims=True) - means)
             else:
-                parts += [getattr(side, moment) for side in sides for moment in _MOMENTS]
+                parts += [
+                    getattr(side, "std" if moment == "spread" else moment) for side in sides for moment in _MOMENTS
+                ]
                 parts += [ratio(sides[0].mean, sides[1].mean), trajectory(values[0] - values[1], starts, STRETCH)]
         return np.column_stack(parts)
 

@@ -1,6 +1,6 @@
-"""English function words by class. A word with several uses stands under its commonest one."""
+"""English function words by class. A word with several uses stands under its most common one."""
 
-# Class, what its members are called, the members.
+# Each class has a name, a description for explanations, and its words.
 CLASSES = (
     ("article", "articles", "the a an"),
     ("demonstrative", "pointing words (this, those)", "this that these those such"),
