@@ -93,7 +93,7 @@ def repeated_share(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 def share_column(name: str, meaning: str, formula: str, min_words: int = 100) -> Column:
     """Describe a column whose values are from 0 to 1."""
-    return Column(name, meaning, formula, min_words=min_words, rate=True)
+    return Column(name, meaning, formula, min_words=min_words, rate=True, kind="share")
 
 
 def amount_column(name: str, meaning: str, formula: str, unit: str = "", *, rate: bool = True) -> Column:
