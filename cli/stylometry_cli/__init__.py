@@ -1,1 +1,1 @@
-"""The `stylometry` command: one thin module a subcommand."""
+"""The `stylometry` command: each subcommand is a thin module that calls the library."""

@@ -1,3 +1,5 @@
+"""The command `stylometry calibrate`."""
+
 from typing import Annotated
 
 from typer import Argument
@@ -9,7 +11,7 @@ from stylometry_cli import options, terminal
 def calibrate(
     inputs: Annotated[
         list[str],
-        Argument(metavar="HUMAN_TEXTS...", help="Texts from your own field that people are known to have written."),
+        Argument(metavar="HUMAN_TEXTS...", help="Texts from your own field that you know people wrote."),
     ],
     output: options.ModelOutput,
     model: options.Model = None,
@@ -20,7 +22,7 @@ def calibrate(
     id_field: options.IdField = None,
     encoding: options.Encoding = None,
 ) -> int:
-    """Write a copy of a model whose thresholds hold on your own human texts."""
+    """Write a copy of a model, with thresholds set on your own human texts."""
     summary = stylometry.calibrate(
         inputs,
         output,

@@ -1,3 +1,5 @@
+"""The command `stylometry classify`."""
+
 from typing import Annotated
 
 from typer import Option
@@ -14,16 +16,22 @@ def classify(
     fast: options.Fast = False,
     fpr: options.Fpr = None,
     explain: Annotated[bool, Option("--explain", help="Add the evidence for each verdict.")] = False,
-    spans: Annotated[bool, Option("--spans", help="Add the passages that read as machine-written.")] = False,
+    spans: Annotated[bool, Option("--spans", help="Add the passages that look machine-written.")] = False,
     report: Annotated[
-        str | None, Option("--report", metavar="OUT", help="Write an HTML page, or into a folder one for each text.")
+        str | None,
+        Option(
+            "--report",
+            metavar="OUT",
+            help="Write an HTML report: one .html file, or a folder with a page for each text.",
+        ),
     ] = None,
     whole_text: Annotated[
-        bool, Option("--whole-text", help="Also score references, block quotations and title matter.")
+        bool, Option("--whole-text", help="Also score titles, block quotations and reference lists.")
     ] = False,
     keep: options.Keep = None,
     annotate: Annotated[
-        str | None, Option("--annotate", metavar="KEY", help="Write each whole record, with the result under KEY.")
+        str | None,
+        Option("--annotate", metavar="KEY", help="Write each input record in full, with the result under KEY."),
     ] = None,
     only: Annotated[
         list[str] | None, Option("--only", metavar="VERDICT,...", help="Write only the rows with these verdicts.")

@@ -1,3 +1,5 @@
+"""The command `stylometry download`."""
+
 from typing import Annotated
 
 from typer import Option
@@ -7,9 +9,11 @@ from stylometry_cli import terminal
 
 
 def download(
-    to: Annotated[str | None, Option("--to", metavar="DIR", help="Fill this folder, and not the user's cache.")] = None,
+    to: Annotated[
+        str | None, Option("--to", metavar="DIR", help="Use this folder instead of the default cache folder.")
+    ] = None,
 ) -> None:
-    """Fetch the parser and compile the kernels now, for use offline."""
+    """Download the parser and compile the kernels now, so that later runs work offline."""
     folder = stylometry.download(to)
-    use = f" Set STYLOMETRY_CACHE={folder} to use them." if to else ""
-    terminal.say(f"The parser and the kernels are in {folder}.{use}")
+    hint = f" Set STYLOMETRY_CACHE={folder} to use them." if to else ""
+    terminal.say(f"The parser and the kernels are in {folder}.{hint}")

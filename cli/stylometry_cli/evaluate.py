@@ -1,10 +1,12 @@
+"""The command `stylometry evaluate`."""
+
 import json
 from typing import Annotated
 
 from typer import Option
 
 import stylometry
-from stylometry_cli import figures, options, terminal
+from stylometry_cli import metric_tables, options, terminal
 
 
 def evaluate(
@@ -15,15 +17,17 @@ def evaluate(
     fpr: options.Fpr = None,
     predictions: Annotated[
         str | None,
-        Option("--predictions", metavar="FILE", help="Score this output of `classify` or `pan`, not a model."),
+        Option("--predictions", metavar="FILE", help="Evaluate this output of `classify` or `pan` instead of a model."),
     ] = None,
     by: Annotated[
-        list[str] | None, Option("--by", metavar="FIELD", help="Break the figures down by a field, or by `length`.")
+        list[str] | None,
+        Option("--by", metavar="FIELD", help="Also give the metrics for each value of this field, or by `length`."),
     ] = None,
     attack: Annotated[
-        str | None, Option("--attack", metavar="NAME", help="Disguise the texts first, as by typos or look-alikes.")
+        str | None,
+        Option("--attack", metavar="NAME", help="First change the texts with an attack, such as typos or look-alikes."),
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print the metrics as JSON.")] = False,
     report: Annotated[str | None, Option("--report", metavar="FILE", help="Write an HTML page with charts.")] = None,
     label_field: options.LabelField = None,
     text_field: options.TextField = None,
@@ -31,9 +35,9 @@ def evaluate(
     encoding: options.Encoding = None,
     jobs: options.Jobs = None,
 ) -> int:
-    """Measure a model, or anyone's predictions, on labelled texts."""
+    """Evaluate a model, or a file of predictions, on labelled texts."""
     with terminal.progress() as progress:
-        found = stylometry.evaluate_files(
+        metrics = stylometry.evaluate_files(
             data,
             model=model,
             task=task,
@@ -51,7 +55,7 @@ def evaluate(
             progress=progress,
         )
     if as_json:
-        print(json.dumps(found))
+        print(json.dumps(metrics))
     else:
-        figures.show(found, "Figures")
-    return terminal.report_unread(found["unread"])
+        metric_tables.show(metrics, "Metrics")
+    return terminal.report_unread(metrics["unread"])

@@ -1,3 +1,5 @@
+"""The command `stylometry features`."""
+
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -13,15 +15,23 @@ def features(
     ] = None,
     output: options.Output = None,
     families: Annotated[
-        list[str] | None, Option("--families", metavar="A,B", help="By default, all that need no fitting.")
+        list[str] | None,
+        Option(
+            "--families",
+            metavar="A,B",
+            help="The feature families to compute. The default is shape, function_words, diversity, entropy, layout, "
+            "pos, dependency and constituents.",
+        ),
     ] = None,
     fast: Annotated[bool, Option("--fast", help="Leave out the families that need the parser.")] = False,
     model: Annotated[
         str | None, Option("--model", metavar="NAME|FILE", help="Add the families that this model has fitted.")
     ] = None,
-    window: Annotated[int | None, Option("--window", metavar="N", help="One row for each stretch of N words.")] = None,
+    window: Annotated[
+        int | None, Option("--window", metavar="N", help="Write one row for each window of N words.")
+    ] = None,
     keep: options.Keep = None,
-    as_list: Annotated[bool, Option("--list", help="Describe the columns, and read no input.")] = False,
+    as_list: Annotated[bool, Option("--list", help="Describe the columns instead of reading input.")] = False,
     text_field: options.TextField = None,
     id_field: options.IdField = None,
     encoding: options.Encoding = None,
@@ -30,10 +40,10 @@ def features(
     shard: options.Shard = None,
     scheduler: options.Scheduler = None,
 ) -> int:
-    """Measure the style of each text, as a row of a table."""
+    """Compute the style features of each text, as one row of a table."""
     if as_list:
         if inputs:
-            raise UsageError("--list reads no input; leave out one of the two.")
+            raise UsageError("--list reads no input; remove either --list or the input files.")
         _write_list(stylometry.catalogue(options.names(families), fast=fast, model=model), output)
         return 0
     with terminal.progress() as progress:

@@ -1,3 +1,5 @@
+"""The command `stylometry importance`."""
+
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -10,10 +12,11 @@ _FEATURES_SHOWN = 25
 
 def importance(
     data: Annotated[
-        list[str] | None, Argument(metavar="[DATA...]", help="Labelled texts on which to measure contributions.")
+        list[str] | None, Argument(metavar="[DATA...]", help="Labelled texts on which to measure the importance.")
     ] = None,
     output: Annotated[
-        str | None, Option("-o", "--output", metavar="FILE", help="A .csv, .json or .html file with every feature.")
+        str | None,
+        Option("-o", "--output", metavar="FILE", help="Write the full table to a .csv, .json or .html file."),
     ] = None,
     model: options.Model = None,
     task: options.Task = None,
@@ -40,7 +43,11 @@ def importance(
     if output is None:
         _show(table[table["level"] == "family"], ["family", "share"], "Families")
         features = table[table["level"] == "feature"].head(_FEATURES_SHOWN)
-        _show(features, ["feature", "share", "class", "direction"], "The strongest features; -o writes them all")
+        _show(
+            features,
+            ["feature", "share", "class", "direction"],
+            "The most important features; -o writes the full table",
+        )
     return terminal.report_unread(table.attrs["unread"])
 
 

@@ -1,4 +1,4 @@
-"""The `stylometry` command. Every failure becomes one line and an exit status here, and nowhere else."""
+"""The `stylometry` command. Only this module turns an exception into a one-line message and an exit status."""
 
 import errno
 import gc
@@ -20,9 +20,9 @@ from stylometry_cli import calibrate, classify, download, evaluate, features, im
 from stylometry_cli.naming import FLAGS
 from stylometry_cli.terminal import notices, say
 
-FAILED, WRONG_CALL = 1, 2
+FAILED, USAGE_ERROR = 1, 2
 _SIGNALLED = 128  # plus the signal's number, as shells report it
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's own setting, collecting garbage is a large part of the imports
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # with Python's default, garbage collection slows the imports down
 
 app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 for command in (
@@ -55,31 +55,31 @@ def _options(
 
 
 class _Terminated(KeyboardInterrupt):
-    """What a job scheduler sends when time is up; it is cleaned up after like Ctrl-C."""
+    """Raised on SIGTERM, which a job scheduler sends at its time limit. It gets the same clean-up as Ctrl-C."""
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Run one command line, and give its exit status."""
+    """Run one command line, and return its exit status."""
     try:
         with notices(), use_naming(FLAGS):
             status = _invoke(list(arguments) or ["--help"])
             sys.stdout.flush()
-            return status if arguments else WRONG_CALL
+            return status if arguments else USAGE_ERROR
     except KeyboardInterrupt as stop:
         resumable = not {"classify", "features"}.isdisjoint(arguments[:1]) and any(
             a.startswith(("-o", "--output")) for a in arguments
         )
-        say("Interrupted." + (" Run the same command with --resume to go on." if resumable else ""))
+        say("Interrupted." + (" Run the same command with --resume to continue." if resumable else ""))
         return _SIGNALLED + (signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT)
-    except BrokenPipeError:  # the reader has all that it wants, as `head` has
+    except BrokenPipeError:  # the next program in the pipe, such as `head`, has stopped reading
         return FAILED
     except Exception as error:
         if os.environ.get("STYLOMETRY_DEBUG"):
             raise
-        say(f"Error: {_explain(error)}")
+        say(f"Error: {_error_message(error)}")
         if isinstance(error, typer.TyperException):
             return error.exit_code
-        return WRONG_CALL if isinstance(error, UsageError) else FAILED
+        return USAGE_ERROR if isinstance(error, UsageError) else FAILED
 
 
 def _invoke(arguments: list[str]) -> int:
@@ -91,24 +91,22 @@ def _invoke(arguments: list[str]) -> int:
         return done.exit_code
 
 
-def _explain(error: Exception) -> str:
+def _error_message(error: Exception) -> str:
     if isinstance(error, StylometryError):
         return str(error)
     if isinstance(error, typer.TyperException):
         command = getattr(getattr(error, "ctx", None), "command_path", "stylometry")
         return f"{' '.join(error.format_message().split())} See `{command} --help`."
     if isinstance(error, BrokenExecutor):
-        return "A worker process was killed, perhaps for want of memory: run again with fewer --jobs."
+        return "A worker process was killed, perhaps because memory ran out; run again with fewer --jobs."
     if isinstance(error, MemoryError):
         return "Out of memory; use fewer --jobs, or less data at a time."
     if isinstance(error, OSError) and error.strerror:
         place = f"{error.filename}: " if error.filename else ""
-        remedy = (
-            "free some disk space, or write elsewhere" if error.errno == errno.ENOSPC else "mend that and run again"
-        )
-        return f"{place}{error.strerror}; {remedy}."
+        fix = "free some disk space, or write elsewhere" if error.errno == errno.ENOSPC else "fix that and run again"
+        return f"{place}{error.strerror}; {fix}."
     detail = " ".join(str(error).split())
-    return f"Unexpected {type(error).__name__}: {detail}. Set STYLOMETRY_DEBUG=1 to see where, and please report it."
+    return f"Unexpected {type(error).__name__}: {detail}. Please report it; STYLOMETRY_DEBUG=1 shows the traceback."
 
 
 def _terminate(number: int, frame: object) -> None:
@@ -117,19 +115,20 @@ def _terminate(number: int, frame: object) -> None:
 
 def main() -> NoReturn:
     arguments = sys.argv[1:]
-    if arguments[:1] != ["train"]:  # these work in processes, one core each; it must be said before NumPy loads
+    # Only `train` uses threads. The other commands use one process per core. This must be set before NumPy loads.
+    if arguments[:1] != ["train"]:
         os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
         keep_freed()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGTERM, _terminate)
     for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # a console in a legacy code page must not fail on a name
+        if hasattr(stream, "reconfigure"):  # a console in a legacy code page cannot show every character
             stream.reconfigure(errors="backslashreplace")
     status = run(arguments)
     try:
         sys.stdout.flush()
-    except OSError:  # it has been reported, and Python would report it again on the way out
+    except OSError:  # the error has been reported, and Python would report it again at exit
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    gc.freeze()  # or Python walks every loaded library several times on its way out
+    gc.freeze()  # skips the slow garbage collection of all loaded libraries at exit
     sys.exit(status)

@@ -1,3 +1,5 @@
+"""The command `stylometry models`."""
+
 import sys
 from typing import Annotated
 
@@ -18,7 +20,8 @@ def models(
             rows = [(row["name"], row["task"], row["description"]) for row in listed if row["kind"] == kind]
             tables.show_table(["name", "task", "description"], rows, title)
         return
-    card = "\n".join(map(printable, stylometry.model_card(name).splitlines()))  # it may come from a stranger
+    # A model file may come from anyone, so control codes in its card are escaped.
+    card = "\n".join(map(printable, stylometry.model_card(name).splitlines()))
     if sys.stdout.isatty():
         from rich.markdown import Markdown
 

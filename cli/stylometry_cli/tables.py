@@ -1,4 +1,4 @@
-"""Standard output on a terminal. What users wrote is shown as text: never as markup, never as control codes."""
+"""Tables for standard output. User data is always shown as plain text, never as markup or control codes."""
 
 import json
 import math
@@ -27,7 +27,7 @@ _STYLES = {"machine": "bold red", "undecided": "yellow", "error": "magenta"}
 
 
 def destination(output: str | None, show: Callable[[list[dict[str, Any]]], None]) -> "Output":
-    """`-o` if it was given; else a table on a terminal, and JSONL in a pipe."""
+    """Choose where the rows go: to `-o` if it was given, else to a table on a terminal or to JSONL in a pipe."""
     if output not in (None, "-"):
         return output
     if not sys.stdout.isatty():
@@ -71,7 +71,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str 
 
 
 def show_json(rows: list[dict[str, Any]]) -> None:
-    """JSONL in plain ASCII, which no terminal obeys."""
+    """Print the rows as JSONL in plain ASCII, so that they hold no control codes."""
     from stylometry.io.jsonvalues import plain
 
     with bar_hidden():
@@ -80,7 +80,7 @@ def show_json(rows: list[dict[str, Any]]) -> None:
 
 
 def show_features(rows: list[dict[str, Any]]) -> None:
-    """Hundreds of columns do not fit side by side, so each text gets a table of its own."""
+    """Print one table for each text, because hundreds of columns do not fit side by side."""
     for row in rows:
         named = [(name, value) for name, value in row.items() if name != "id"]
         if row.get("verdict") == "error":
@@ -117,23 +117,23 @@ class ResultTable:
             if not self._widths:
                 kept = [name for name in rows[0] if name not in _OWN_COLUMNS | _IN_THE_NOTE | _NOT_SHOWN]
                 for name in ["id", "verdict", "score", "words", *kept]:
-                    longest = max(cell_len(_short(name, row.get(name))) for row in rows)
-                    least = len("undecided") if name == "verdict" else len(name)
-                    self._widths[name] = max(least, min(longest, out.width // 2))
+                    longest = max(cell_len(_result_cell(name, row.get(name))) for row in rows)
+                    min_width = len("undecided") if name == "verdict" else len(name)
+                    self._widths[name] = max(min_width, min(longest, out.width // 2))
                 out.print(line({name: printable(name) for name in self._widths}, "bold"))
             for row in rows:
-                out.print(line({name: _short(name, row.get(name)) for name in self._widths}), overflow="fold")
+                out.print(line({name: _result_cell(name, row.get(name)) for name in self._widths}), overflow="fold")
                 for note in _notes(row):
                     out.print(Padding(Text(printable(note)), (0, 0, 0, 4), expand=False))
 
 
-def _short(name: str, value: Any) -> str:
+def _result_cell(name: str, value: Any) -> str:
     if name == "score" and value is not None:
-        return f"{min(max(value, 0.001), 0.999):.3f}"  # 1.000 would read as certainty
-    return printable(value) if name == "id" else _quoted(cell(value))
+        return f"{min(max(value, 0.001), 0.999):.3f}"  # 1.000 would suggest certainty
+    return printable(value) if name == "id" else _truncated(cell(value))
 
 
-def _quoted(text: str) -> str:
+def _truncated(text: str) -> str:
     return text if len(text) <= _QUOTED_CHARACTERS else text[: _QUOTED_CHARACTERS - 3] + "..."
 
 
@@ -141,15 +141,16 @@ def _notes(row: Row) -> Iterable[str]:
     if row.get("reason"):
         yield row["reason"]
     yield from row.get("warnings") or ()
-    if odds := row.get("probabilities"):
+    if probabilities := row.get("probabilities"):
         yield ", ".join(
-            f"{name} {odds[name]:.2f}" for name in sorted(odds, key=odds.get, reverse=True)[:_CLASSES_SHOWN]
+            f"{name} {probabilities[name]:.2f}"
+            for name in sorted(probabilities, key=probabilities.get, reverse=True)[:_CLASSES_SHOWN]
         )
     if row.get("machine_share") is not None:
         yield f"{row['machine_share']:.0%} of the words are in passages that read as machine-written."
     for span in row.get("spans") or ():
         if span["verdict"] == "machine":
-            yield f'{span["start"]}-{span["end"]}: "{_quoted(" ".join(span["text"].split()))}"'
+            yield f'{span["start"]}-{span["end"]}: "{_truncated(" ".join(span["text"].split()))}"'
     if explanation := row.get("explanation"):
         yield explanation if isinstance(explanation, str) else " ".join(explanation)
     for item in (row.get("evidence") or [])[:_EVIDENCE_SHOWN]:

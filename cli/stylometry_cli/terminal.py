@@ -1,4 +1,4 @@
-"""Standard error: notices, progress and the closing line. Rich is imported only where there is a terminal."""
+"""Notices, progress and the summary line, all on standard error. Rich is imported only on a terminal."""
 
 import logging
 import sys
@@ -8,20 +8,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from stylometry.io.escaping import printable
+from stylometry.io.escaping import counted, printable
 
 if TYPE_CHECKING:
     from stylometry.batch.summary import Summary
     from stylometry.runtime.progress import OnProgress, Progress
 
-SOME_UNREAD = 3  # the exit status
+SOME_UNREAD = 3  # the exit status when some records could not be read
 _LOG_EVERY_SECONDS = 30.0
 
 _bar: "_Bar | None" = None
 
 
 def say(line: str) -> None:
-    """One line on standard error, whatever it holds."""
+    """Print one line on standard error, with line breaks and control codes escaped."""
     with bar_hidden():
         print(printable(line), file=sys.stderr, flush=True)
 
@@ -33,16 +33,17 @@ class _Notices(logging.Handler):
 
 @contextmanager
 def notices() -> Iterator[None]:
-    """Show the library's notices."""
+    """Print the library's log messages until the block ends."""
     log, handler = logging.getLogger("stylometry"), _Notices()
     level = log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
-    dask = logging.getLogger("distributed.client")  # it logs the traceback of what we report in one line
+    dask = logging.getLogger("distributed.client")  # it logs a traceback for errors that the command reports itself
     dask.addFilter(_drop)
     try:
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "A worker stopped while some jobs")  # joblib renewing a large one
+            # joblib gives this harmless warning when it restarts a worker whose memory has grown.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             yield
     finally:
         log.removeHandler(handler)
@@ -55,7 +56,7 @@ def _drop(record: logging.LogRecord) -> bool:
 
 
 def finish(summary: "Summary") -> int:
-    """End a run with its counts, and give the exit status."""
+    """Print the counts of a run, and return the exit status."""
     status = report_unread(summary.errors, summary.first_error)
     if summary.texts or not summary.skipped_files:
         say(str(summary))
@@ -63,18 +64,21 @@ def finish(summary: "Summary") -> int:
 
 
 def report_unread(count: int, first: str | None = None) -> int:
+    """Say how many records could not be read, with the first error, and return the exit status."""
     if count:
-        records = "1 record" if count == 1 else f"{count:,} records"
-        say(f"{records} could not be read" + (f"{'' if count == 1 else ', first'}: {first}" if first else "."))
+        say(
+            f"{counted(count, 'record')} could not be read"
+            + (f"{'' if count == 1 else ', first'}: {first}" if first else ".")
+        )
     return SOME_UNREAD if count else 0
 
 
 @contextmanager
 def progress(*, log_stages: bool = False) -> Iterator["OnProgress"]:
-    """A bar on a terminal. A log file gets a line now and then, and with `log_stages` one for each stage."""
+    """Show progress: a bar on a terminal, else a line at intervals and, with `log_stages`, for each new stage."""
     global _bar
     if not sys.stderr.isatty():
-        yield _Lines(log_stages)
+        yield _ProgressLog(log_stages)
         return
     _bar = _Bar()
     try:
@@ -86,7 +90,7 @@ def progress(*, log_stages: bool = False) -> Iterator["OnProgress"]:
 
 @contextmanager
 def bar_hidden() -> Iterator[None]:
-    """Lets something else write to the terminal."""
+    """Hide the progress bar until the block ends, so that other output does not mix with it."""
     bar = _bar if _bar is not None and _bar.display.live.is_started else None
     if bar is not None:
         bar.display.stop()
@@ -95,8 +99,8 @@ def bar_hidden() -> Iterator[None]:
         bar.display.start()
 
 
-class _Clock:
-    """Words a stage's counts, its speed and the time that it has left."""
+class _StageTimer:
+    """Describes the current stage: its counts, its speed and the remaining time."""
 
     def __init__(self) -> None:
         self.stage: str | None = None
@@ -106,7 +110,7 @@ class _Clock:
         now = time.monotonic()
         if step.stage != self.stage:
             self.stage, self._start = step.stage, None
-        if self._start is None and step.done:  # from the first step on, so that loading does not count as slowness
+        if self._start is None and step.done:  # timing starts after the first step, to leave out the loading time
             self._start = now, step.done, step.words
         parts = [f"{step.texts:,} texts"] if step.texts else []
         if self._start is not None and (seconds := now - self._start[0]) > 0:
@@ -118,13 +122,13 @@ class _Clock:
         return ", ".join(parts)
 
 
-class _Lines:
+class _ProgressLog:
     def __init__(self, log_stages: bool) -> None:
-        self._clock, self._log_stages, self._last = _Clock(), log_stages, time.monotonic()
+        self._timer, self._log_stages, self._last = _StageTimer(), log_stages, time.monotonic()
 
     def __call__(self, step: "Progress") -> None:
-        new = step.stage != self._clock.stage
-        detail = self._clock.describe(step)
+        new = step.stage != self._timer.stage
+        detail = self._timer.describe(step)
         if (new and self._log_stages) or time.monotonic() - self._last >= _LOG_EVERY_SECONDS:
             self._last = time.monotonic()
             share = f"{step.done / step.total:.0%}" if step.total and step.done else ""
@@ -148,13 +152,13 @@ class _Bar:
             redirect_stderr=False,
             refresh_per_second=4,
         )
-        self._clock = _Clock()
+        self._timer = _StageTimer()
         self._task: Any = None
 
     def __call__(self, step: "Progress") -> None:
-        if step.stage != self._clock.stage:
+        if step.stage != self._timer.stage:
             if self._task is not None:
                 self.display.remove_task(self._task)
             self._task = self.display.add_task(printable(step.stage), total=step.total or None, detail="")
-        self.display.update(self._task, completed=step.done, detail=self._clock.describe(step))
+        self.display.update(self._task, completed=step.done, detail=self._timer.describe(step))
         self.display.start()

@@ -1,9 +1,11 @@
+"""The command `stylometry train`."""
+
 from typing import Annotated
 
 from typer import Option
 
 import stylometry
-from stylometry_cli import figures, options, terminal
+from stylometry_cli import metric_tables, options, terminal
 
 
 def train(
@@ -12,7 +14,10 @@ def train(
     recipe: Annotated[
         str | None,
         Option(
-            "--recipe", metavar="NAME|FILE", help="One that `models` lists, or a TOML file.", rich_help_panel="Model"
+            "--recipe",
+            metavar="NAME|FILE",
+            help="A recipe that `stylometry models` lists, or a TOML file.",
+            rich_help_panel="Model",
         ),
     ] = None,
     task: options.Task = None,
@@ -20,7 +25,12 @@ def train(
     label_field: options.LabelField = None,
     group_field: Annotated[
         str | None,
-        Option("--group-field", metavar="F", help="Texts that share it stay in one fold.", rich_help_panel="Reading"),
+        Option(
+            "--group-field",
+            metavar="F",
+            help="Texts with the same value in this field stay in the same fold.",
+            rich_help_panel="Reading",
+        ),
     ] = None,
     text_field: options.TextField = None,
     id_field: options.IdField = None,
@@ -29,7 +39,7 @@ def train(
 ) -> int:
     """Train a model on your own labelled texts, with any classes."""
     with terminal.progress(log_stages=True) as progress:
-        found = stylometry.train(
+        metrics = stylometry.train(
             data,
             output,
             recipe=recipe,
@@ -43,7 +53,7 @@ def train(
             jobs=jobs,
             progress=progress,
         )
-    figures.show(found, "Out-of-fold figures")
-    status = terminal.report_unread(found["unread"])
+    metric_tables.show(metrics, "Out-of-fold metrics")
+    status = terminal.report_unread(metrics["unread"])
     terminal.say(f"Wrote {output}; use it with --model.")
     return status

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from stylometry.api.labelled import Labelled
-from stylometry.batch.summary import counted
 from stylometry.errors import StylometryError
-from stylometry.io.escaping import listing, printable, unguard_formula
+from stylometry.io.escaping import counted, listing, printable, unguard_formula
 from stylometry.io.jsonvalues import dumps, loads
 from stylometry.io.paths import PathLike
 from stylometry.io.read.reader import read_source

@@ -7,10 +7,11 @@ from importlib.util import find_spec
 from stylometry.batch import folders
 from stylometry.batch.local import journal_path, run_locally, settings_of
 from stylometry.batch.plan import Plan, expected_characters
-from stylometry.batch.summary import Summary, counted
+from stylometry.batch.summary import Summary
 from stylometry.batch.work import WITH_PARSER, WITHOUT_PARSER, Work
 from stylometry.batch.workers import check_jobs, count_jobs
 from stylometry.errors import StylometryError, UsageError
+from stylometry.io.escaping import counted
 from stylometry.io.read.records import ReadOptions
 from stylometry.io.read.sources import STDIN
 from stylometry.runtime.progress import OnProgress

@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from stylometry.io.escaping import counted
+
 
 @dataclass
 class Summary:
@@ -38,7 +40,3 @@ class Summary:
         if self.verdicts:
             return f"{texts}: {', '.join(f'{count:,} {name}' for name, count in self.verdicts.most_common())}."
         return f"{texts} read."
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,19 +1,20 @@
-"""How good a set of predictions is: as a whole, and broken down."""
+"""The metrics of a set of predictions, overall and for each value of a field."""
 
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from stylometry.errors import UsageError
-from stylometry.evaluation.answers import HUMAN_AND_MACHINE, NO_CLASS, Answers, column, gather
-from stylometry.evaluation.pan import FIVE, mean_defined, pan_metrics, ratio
+from stylometry.errors import UsageError, option
+from stylometry.evaluation.answers import HUMAN_AND_MACHINE, Answers, column, gather
+from stylometry.evaluation.pan import PAN_METRICS, mean_defined, pan_metrics, ratio
 
-Figures = dict[str, Any]
+Metrics = dict[str, Any]
 
 NO_VALUE = "(none)"
-_AVERAGED = (*FIVE, "tpr_at_1pct_fpr", "accuracy", "macro_recall", "macro_f1", "accused", "caught", "undecided")
+_AVERAGED = (*PAN_METRICS, "tpr_at_1pct_fpr", "accuracy", "macro_recall", "macro_f1", "accused", "caught", "undecided")
 
 
 def evaluate(
@@ -23,91 +24,127 @@ def evaluate(
     classes: Sequence[Any] | None = None,
     verdicts: Iterable[Any] | None = None,
     by: Mapping[str, Iterable[Any]] | None = None,
-) -> Figures:
-    """The metrics of anyone's predictions, as a dict of plain JSON values. An undefined metric is None.
+) -> Metrics:
+    """Compute the metrics of predictions from any model.
 
     Parameters
     ----------
-    labels
+    labels : iterable
         The true class of each text. 0/1, false/true and human/machine/AI mean the same.
-    scores
-        For each text, one of: the probability of the second of two classes, where 0.5 declines to answer;
-        a probability for each class, as a row or a dict; or the predicted class. None is no answer.
-    classes
-        The classes in order. Needed where one score stands for a class other than `machine`.
-    verdicts
-        What was decided for each text, where that is more than the highest probability.
-    by
-        A field's name to its value for each text. The metrics are given again for each value.
+    scores : iterable
+        The prediction for each text, in one of three forms: the probability of the second of two classes, where 0.5
+        means "no answer"; a probability for each class, as a row or a dict; or the predicted class. None means
+        "no answer" in every form.
+    classes : sequence, optional
+        The classes, in order. It is required if a single score is the probability of a class other than `machine`.
+    verdicts : iterable, optional
+        The verdict of each text, such as `machine` or `undecided`. The result then has the metrics of the verdicts too.
+    by : mapping of str to iterable, optional
+        Maps the name of a field to its value for each text. The result then has the metrics for each value too.
+
+    Returns
+    -------
+    dict
+        Plain JSON values; an undefined metric is None. docs/evaluation.md defines the keys.
+
+        - Always: `texts`, `classes`, `accuracy`, `macro_recall`, `macro_f1`, `confusion` and `per_class`.
+        - For two classes: `roc-auc`, `brier`, `c@1`, `f1`, `f05u`, `mean`, `mean_defined` and `tpr_at_1pct_fpr`.
+        - With `verdicts`: `undecided` and `verdicts`. For human and machine, also `accused` (the false-positive rate)
+          and `caught` (the true-positive rate).
+        - With `by`: `by` and `averages`.
+
+    Raises
+    ------
+    StylometryError
+        If the inputs differ in length, a score is not a probability, or a label is not one of the classes.
 
     Examples
     --------
-    >>> found = evaluate([1, 1, 1, 0, 0, 0], [0.9, 0.5, 0.2, 0.1, 0.5, 0.7])
-    >>> round(found["mean"], 3), found["confusion"]
-    (0.519, [[1, 2], [1, 2]])
+    >>> import stylometry
+    >>> labels = ["human", "human", "machine", "machine"]
+    >>> metrics = stylometry.evaluate(labels, [0.1, 0.7, 0.6, 0.9], by={"genre": ["news", "poem", "poem", "news"]})
+    >>> metrics["roc-auc"], metrics["confusion"]
+    (0.75, [[1, 1], [0, 2]])
+    >>> metrics["by"]["genre"]["news"]["accuracy"]
+    1.0
     """
     return summarise(gather(labels, scores, classes, verdicts), by)
 
 
-def summarise(answers: Answers, by: Mapping[str, Iterable[Any]] | None) -> Figures:
-    found = _measure(answers)
+def summarise(answers: Answers, by: Mapping[str, Iterable[Any]] | None) -> Metrics:
+    """Return the result of `evaluate` for answers that have been checked."""
+    metrics = _measure(answers)
     if by is not None and not isinstance(by, Mapping):
-        raise UsageError("by must map a field's name to its value for each text, such as {'genre': genres}")
+        raise UsageError(
+            f"{option('by')} must map a field's name to its value for each text, such as {{'genre': genres}}"
+        )
     if by:
-        found["by"] = {str(field): _breakdown(answers, str(field), values) for field, values in by.items()}
-        found["averages"] = {field: _averages(list(parts.values())) for field, parts in found["by"].items()}
-    return found
+        metrics["by"] = {str(field): _breakdown(answers, str(field), values) for field, values in by.items()}
+        metrics["averages"] = {field: _averages(list(parts.values())) for field, parts in metrics["by"].items()}
+    return metrics
 
 
-def _measure(answers: Answers) -> Figures:
-    found: Figures = {"texts": len(answers), "classes": list(answers.classes)}
+def _measure(answers: Answers) -> Metrics:
+    metrics: Metrics = {"texts": len(answers), "classes": list(answers.classes)}
     if answers.scores is not None:
-        found |= pan_metrics(answers.truth, answers.scores)
-    found |= _class_metrics(answers)
+        metrics |= pan_metrics(answers.truth, answers.scores)
+    metrics |= _class_metrics(answers)
     if answers.verdicts is not None:
-        found |= _verdict_metrics(answers, answers.verdicts)
-    return found
+        metrics |= _verdict_metrics(answers, answers.verdicts)
+    return metrics
 
 
-def _class_metrics(answers: Answers) -> Figures:
-    """A text with no answer counts against its class's recall, and is in no column of the confusion matrix."""
-    count = len(answers.classes)
-    answered = answers.chosen != NO_CLASS
-    cells = answers.truth[answered] * count + answers.chosen[answered]
-    confusion = np.bincount(cells, minlength=count * count).reshape(count, count)
-    texts, chosen, right = np.bincount(answers.truth, minlength=count), confusion.sum(axis=0), confusion.diagonal()
-    per_class: dict[str, Figures] = {
+def _class_metrics(answers: Answers) -> Metrics:
+    """Return the metrics for any number of classes.
+
+    A text with no answer lowers the recall of its class, and is in no column of the confusion matrix.
+    """
+    from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
+
+    labels = np.arange(len(answers.classes))
+    with warnings.catch_warnings():
+        # scikit-learn 1.7 warns about many classes with few texts each, which is normal in authorship attribution.
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        confusion = confusion_matrix(answers.truth, answers.chosen, labels=labels)
+        precision, recall, f1, texts = precision_recall_fscore_support(
+            answers.truth, answers.chosen, labels=labels, zero_division=np.nan
+        )
+    per_class: dict[str, Metrics] = {
         name: {
             "texts": int(texts[k]),
-            "recall": ratio(right[k], texts[k]),
-            "precision": ratio(right[k], chosen[k]),
-            "f1": ratio(2 * right[k], texts[k] + chosen[k]),
+            "recall": _none_if_nan(recall[k]),
+            "precision": _none_if_nan(precision[k]),
+            "f1": _none_if_nan(f1[k]),
         }
         for k, name in enumerate(answers.classes)
     }
-    occurring = [figures for figures in per_class.values() if figures["texts"]]
+    occurring = [row for row in per_class.values() if row["texts"]]
     return {
-        "accuracy": ratio(right.sum(), len(answers)),
-        "macro_recall": mean_defined(figures["recall"] for figures in occurring),
-        "macro_f1": mean_defined(figures["f1"] for figures in occurring),
+        "accuracy": ratio(confusion.trace(), len(answers)),
+        "macro_recall": mean_defined(row["recall"] for row in occurring),
+        "macro_f1": mean_defined(row["f1"] for row in occurring),
         "confusion": confusion.tolist(),
         "per_class": per_class,
     }
 
 
-def _verdict_metrics(answers: Answers, verdicts: np.ndarray) -> Figures:
+def _none_if_nan(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
+
+
+def _verdict_metrics(answers: Answers, verdicts: np.ndarray) -> Metrics:
     counts = {name: Counter(verdicts[answers.truth == k]) for k, name in enumerate(answers.classes)}
     names = list(dict.fromkeys([*answers.classes, "undecided", *sorted(set(verdicts))]))
-    found: Figures = {}
+    metrics: Metrics = {}
     if answers.classes == HUMAN_AND_MACHINE:
-        found["accused"] = ratio(counts["human"]["machine"], counts["human"].total())
-        found["caught"] = ratio(counts["machine"]["machine"], counts["machine"].total())
-    found["undecided"] = float(np.mean(verdicts == "undecided"))
-    found["verdicts"] = {true: {name: said[name] for name in names} for true, said in counts.items()}
-    return found
+        metrics["accused"] = ratio(counts["human"]["machine"], counts["human"].total())
+        metrics["caught"] = ratio(counts["machine"]["machine"], counts["machine"].total())
+    metrics["undecided"] = float(np.mean(verdicts == "undecided"))
+    metrics["verdicts"] = {true: {name: row[name] for name in names} for true, row in counts.items()}
+    return metrics
 
 
-def _breakdown(answers: Answers, field: str, values: Iterable[Any]) -> dict[str, Figures]:
+def _breakdown(answers: Answers, field: str, values: Iterable[Any]) -> dict[str, Metrics]:
     rows: dict[str, list[int]] = defaultdict(list)
     for row, value in enumerate(column(values, f"values of {field!r}", len(answers))):
         rows[_value_name(value)].append(row)
@@ -121,14 +158,14 @@ def _value_name(value: Any) -> str:
 
 
 def _natural_order(name: str) -> tuple[bool, float, str]:
-    """By the number that a name starts with, so that "50-99" comes before "100-199"."""
+    """Return a sort key: the number that a name starts with, so that "50-99" comes before "100-199"."""
     digits = name[: len(name) - len(name.lstrip("0123456789"))]
     return name == NO_VALUE, float(digits) if digits else float("inf"), name
 
 
-def _averages(parts: list[Figures]) -> Figures:
-    """As PAN's leaderboard: every subset counts equally, and what is undefined is left out."""
-    found = {name: mean_defined(part[name] for part in parts) for name in _AVERAGED if name in parts[0]}
+def _averages(parts: list[Metrics]) -> Metrics:
+    """Average the metrics as PAN's leaderboard does: subsets have equal weight, and undefined values are left out."""
+    metrics = {name: mean_defined(part[name] for part in parts) for name in _AVERAGED if name in parts[0]}
     if "mean" in parts[0]:
-        found["mean"] = mean_defined(part["mean_defined"] for part in parts)
-    return found
+        metrics["mean"] = mean_defined(part["mean_defined"] for part in parts)
+    return metrics

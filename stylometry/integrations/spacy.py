@@ -11,6 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+# Our name for each annotation that a spaCy component can assign.
 _ASSIGNED = {"token.tag": "tags", "token.pos": "tags", "token.dep": "parse"}
 
 
@@ -21,8 +22,8 @@ class StyleComponent:
         from stylometry.features.core.table import FeatureTable
 
         self._nlp, self._name = nlp, name
-        self._chosen = None if families is None else FeatureTable(families)
-        self._allowed: dict[frozenset[str], FeatureTable] = {}
+        self._fixed_table = None if families is None else FeatureTable(families)
+        self._default_tables: dict[frozenset[str], FeatureTable] = {}
         _add_extension()
 
     def __call__(self, doc: Doc) -> Doc:
@@ -31,19 +32,19 @@ class StyleComponent:
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         _add_extension()  # the pipeline may have been unpickled in another process
         for batch in minibatch(docs, batch_size):
-            for annotations, alike in groupby(batch, self._annotations):
-                yield from self._measured(list(alike), annotations)
+            for annotations, group in groupby(batch, self._annotations):
+                yield from self._add_styles(list(group), annotations)
 
-    def _measured(self, docs: Sequence[Doc], annotations: frozenset[str]) -> Sequence[Doc]:
+    def _add_styles(self, docs: Sequence[Doc], annotations: frozenset[str]) -> Sequence[Doc]:
         from stylometry.features.core.base import Batch
         from stylometry.features.core.selection import default_settings
         from stylometry.features.core.table import FeatureTable
         from stylometry.syntax.assemble import syntax_from_docs
         from stylometry.text.tokenize import tokenize
 
-        table = self._chosen or self._allowed.get(annotations)
+        table = self._fixed_table or self._default_tables.get(annotations)
         if table is None:
-            table = self._allowed[annotations] = FeatureTable(default_settings(annotations))
+            table = self._default_tables[annotations] = FeatureTable(default_settings(annotations))
         texts = [doc.text for doc in docs]
         rows = table.values(Batch(texts, tokenize(texts), lambda _: syntax_from_docs(docs)))
         for doc, row in zip(docs, rows.tolist(), strict=True):
@@ -55,20 +56,23 @@ class StyleComponent:
 
         if not all(token.is_space for token in doc):
             return annotations_of([doc])
-        # A blank doc shows nothing, yet it must get the same keys as the others.
+        # A blank doc has no annotations but must get the same keys, so ask the earlier components what they assign.
         names = self._nlp.pipe_names
         earlier = names[: names.index(self._name)] if self._name in names else names
-        found = {_ASSIGNED.get(what, what) for name in earlier for what in self._nlp.get_pipe_meta(name).assigns}
-        return frozenset(found | {"trees"} if found >= {"tags", "parse"} else found)
+        assigned = {_ASSIGNED.get(what, what) for name in earlier for what in self._nlp.get_pipe_meta(name).assigns}
+        return frozenset(assigned | {"trees"} if assigned >= {"tags", "parse"} else assigned)
 
 
 def _add_extension() -> None:
-    """Not on import: a program that never uses this component may have a `style` of its own."""
+    """Register `doc._.style`. This is not done on import, because other programs may use that name too."""
     if not Doc.has_extension("style"):
         Doc.set_extension("style", default=None)
 
 
 @Language.factory("stylometry", default_config={"families": None}, assigns=["doc._.style"])
 def make_component(nlp: Language, name: str, families: Any) -> StyleComponent:
-    """`families` is a list of names or a dict of settings; by default, all that the annotations allow."""
+    """Make the component. `families` is a list of names or a dict of settings.
+
+    Without it, the component computes those default families for which the pipeline gives the annotations.
+    """
     return StyleComponent(nlp, name, families)

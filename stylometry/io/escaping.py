@@ -24,6 +24,11 @@ def listing(names: Iterable[object]) -> str:
     return printable(", ".join(shown[:_NAMES_LISTED])) + more
 
 
+def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, such as "1 text" or "2,000 texts"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def guard_formula(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell."""
     if cell.startswith(_FORMULA_STARTS) and not _PLAIN_NUMBER.fullmatch(cell):

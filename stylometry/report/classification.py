@@ -13,24 +13,24 @@ from stylometry.io.paths import PathLike, is_url, plain_path
 from stylometry.io.write.atomic import check_writable
 from stylometry.report.charts import Chart, round_axis, unit_axis
 from stylometry.report.pages import SIGNATURE, is_page_name, write_page
-from stylometry.report.text_page import Result, Sheet, make_sheet
+from stylometry.report.text_page import Row, TextPage, make_text_page
 
-# What a browser on a phone still opens and sorts at once. The page states each limit that it reaches.
-MOST_DETAILED = 200
-MOST_LISTED = 5000
-MOST_CHARACTERS = 100_000
-_MOST_ERRORS_LISTED = 200
+# With these limits, a browser on a phone still opens and sorts the page quickly. The page says when it reaches one.
+MAX_DETAILED = 200  # texts shown in detail
+MAX_LISTED = 5000  # rows of the overview table
+MAX_CHARACTERS = 100_000  # shown of each text
+_MAX_ERRORS_LISTED = 200
 
-_BINS = 20
-_OPENING_CHARACTERS = 90
-_NAME_BYTES = 120
-_HEAD_BYTES = 400
+_BINS = 20  # of the histogram of scores
+_OPENING_CHARACTERS = 90  # of each text, in the overview table
+_NAME_BYTES = 120  # of a page's file name; well below the usual limit of 255
+_HEAD_BYTES = 400  # the start of a page, which holds its SIGNATURE
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class _Line:
-    """A row of the overview's table."""
+class _OverviewRow:
+    """A row of the overview table."""
 
     number: int
     id: str
@@ -40,18 +40,18 @@ class _Line:
     opening: str
 
 
-class _Highest:
-    """The items of highest score among any number. Of equals, the first stay."""
+class _TopScores:
+    """Keeps the `limit` items with the highest scores. In a tie, the earlier item stays."""
 
-    def __init__(self, most: int) -> None:
-        self._most = most
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
         self._heap: list[tuple[float, int, Any]] = []
 
-    def wants(self, score: float) -> bool:
-        return len(self._heap) < self._most or score > self._heap[0][0]
+    def would_keep(self, score: float) -> bool:
+        return len(self._heap) < self._limit or score > self._heap[0][0]
 
     def add(self, score: float, number: int, item: Any) -> None:
-        push = heapq.heappush if len(self._heap) < self._most else heapq.heappushpop
+        push = heapq.heappush if len(self._heap) < self._limit else heapq.heappushpop
         push(self._heap, (score, -number, item))
 
     def best_first(self) -> dict[int, Any]:
@@ -59,9 +59,9 @@ class _Highest:
 
 
 class Report:
-    """Takes result rows one at a time. `target` is a folder unless it ends in .html.
+    """Builds the report from result rows, one at a time. `target` is a folder unless it ends in .html.
 
-    `fpr` is the rate in force. With the model's `features`, the evidence is labelled in plain words.
+    `fpr` is the false-positive rate of the run. With the model's `features`, the evidence is labelled in plain words.
     """
 
     def __init__(
@@ -71,58 +71,58 @@ class Report:
         self._target = plain_path(target)
         self._one_file = is_page_name(self._target) and not os.path.isdir(self._target)
         check_writable(self._target if self._one_file else self._in_folder("1.html"), make_folders=True)
-        self._about: dict[str, Any] = {"classes": list(classes), "fpr": fpr, "model": None}
+        self._template_values: dict[str, Any] = {"classes": list(classes), "fpr": fpr, "model": None}
         self._verdicts: Counter[str] = Counter()
         self._bins = [0] * _BINS
-        self._lines, self._sheets = _Highest(MOST_LISTED), _Highest(MOST_DETAILED)
-        self._errors: list[_Line] = []
+        self._overview, self._pages = _TopScores(MAX_LISTED), _TopScores(MAX_DETAILED)
+        self._errors: list[_OverviewRow] = []
         self._names: Counter[str] = Counter()
 
-    def add(self, row: Result, text: str | None) -> None:
+    def add(self, row: Row, text: str | None) -> None:
         self._verdicts[row["verdict"]] += 1
-        self._about["model"] = row.get("model") or self._about["model"]
-        classes = self._about["classes"]
+        self._template_values["model"] = row.get("model") or self._template_values["model"]
+        classes = self._template_values["classes"]
         if not self._one_file:
             write_page(
                 self._free_path(row["id"]),
                 "text.html",
-                sheet=make_sheet(row, text, classes, self._meanings),
-                **self._about,
+                page=make_text_page(row, text, classes, self._meanings),
+                **self._template_values,
             )
             return
         number, score = self._verdicts.total(), row.get("score")
         if score is not None:
             self._bins[min(int(score * _BINS), _BINS - 1)] += 1
         rank = -1.0 if score is None else score
-        if row["verdict"] == "error" and len(self._errors) < _MOST_ERRORS_LISTED:
-            self._errors.append(_line(number, row, text))
-        elif self._lines.wants(rank):
-            self._lines.add(rank, number, _line(number, row, text))
-        if self._sheets.wants(rank):
-            self._sheets.add(rank, number, make_sheet(row, text, classes, self._meanings, MOST_CHARACTERS))
+        if row["verdict"] == "error" and len(self._errors) < _MAX_ERRORS_LISTED:
+            self._errors.append(_overview_row(number, row, text))
+        elif self._overview.would_keep(rank):
+            self._overview.add(rank, number, _overview_row(number, row, text))
+        if self._pages.would_keep(rank):
+            self._pages.add(rank, number, make_text_page(row, text, classes, self._meanings, MAX_CHARACTERS))
 
     def write(self) -> None:
         if not self._one_file:
             return
-        sheets: dict[int, Sheet] = self._sheets.best_first()
-        lines = [*self._lines.best_first().values(), *self._errors]
-        usual = [*self._about["classes"], "undecided"]
+        pages: dict[int, TextPage] = self._pages.best_first()
+        overview = [*self._overview.best_first().values(), *self._errors]
+        always_listed = [*self._template_values["classes"], "undecided"]
         write_page(
             self._target,
             "report.html",
             texts=self._verdicts.total(),
-            verdicts=dict.fromkeys(usual, 0) | self._verdicts,
-            spread=self._spread(),
-            lines=lines,
-            sheets=sheets,
-            **self._about,
+            verdicts=dict.fromkeys(always_listed, 0) | self._verdicts,
+            histogram=self._histogram(),
+            overview=overview,
+            pages=pages,
+            **self._template_values,
         )
 
-    def _spread(self) -> Chart:
+    def _histogram(self) -> Chart:
         chart = Chart(
-            f"Texts in each of {_BINS} equal steps of score from 0 to 1: {', '.join(map(str, self._bins))}.",
+            f"Texts in each of {_BINS} score bins from 0 to 1: {', '.join(map(str, self._bins))}.",
             unit_axis("Score"),
-            round_axis("Texts", 0, max(self._bins), whole=True),
+            round_axis("Texts", 0, max(self._bins), integers=True),
         )
         for step, count in enumerate(self._bins):
             low, high = step / _BINS, (step + 1) / _BINS
@@ -131,12 +131,12 @@ class Report:
         return chart
 
     def _free_path(self, id: object) -> str:
-        """Never that of another text, even where case is ignored, nor of a file that is not one of our pages."""
+        """Return a path that no other text has, ignoring letter case, and that holds none of the user's files."""
         stem = page_name(id)
         while True:
             self._names[stem.casefold()] += 1
-            turn = self._names[stem.casefold()]
-            path = self._in_folder(f"{stem}.html" if turn == 1 else f"{stem}~{turn}.html")
+            uses = self._names[stem.casefold()]
+            path = self._in_folder(f"{stem}.html" if uses == 1 else f"{stem}~{uses}.html")
             if _may_replace(path):
                 return path
 
@@ -145,12 +145,13 @@ class Report:
 
 
 def _meanings(features: FeatureSet) -> dict[str, str]:
+    """Map each column and each block to its description in plain words."""
     columns = {name: column.meaning for name, column in features.columns.items()}
     return columns | {name: block.family.views[block.view] for name, block in features.blocks.items()}
 
 
 def page_name(id: object) -> str:
-    """An id as a file name that every system takes, and that stays inside its folder."""
+    """Turn an id into a file name that is valid on every system and cannot point outside its folder."""
     stem = re.sub(r"[^\w.-]+", "_", str(id)).encode()[-_NAME_BYTES:].decode(errors="ignore").strip("._-") or "text"
     return f"_{stem}" if _WINDOWS_DEVICE.match(stem) else stem
 
@@ -165,11 +166,11 @@ def _may_replace(path: str) -> bool:
         return False
 
 
-def _line(number: int, row: Result, text: str | None) -> _Line:
+def _overview_row(number: int, row: Row, text: str | None) -> _OverviewRow:
     if text is None:
         opening = row.get("reason") or ""
     else:
         opening = " ".join(text[: 4 * _OPENING_CHARACTERS].split())
         if len(opening) > _OPENING_CHARACTERS:
             opening = opening[:_OPENING_CHARACTERS].rsplit(" ", 1)[0] + " …"
-    return _Line(number, str(row["id"]), row["verdict"], row.get("score"), row.get("words"), opening)
+    return _OverviewRow(number, str(row["id"]), row["verdict"], row.get("score"), row.get("words"), opening)

@@ -9,14 +9,15 @@ import numpy as np
 from stylometry.evaluation.answers import NO_CLASS, Answers, gather
 from stylometry.evaluation.metrics import summarise
 from stylometry.evaluation.pan import roc
+from stylometry.io.escaping import counted
 from stylometry.io.paths import PathLike
 from stylometry.report.charts import Axis, Chart, unit_axis
-from stylometry.report.pages import counted, percent, write_page
+from stylometry.report.pages import percent, write_page
 
 _CALIBRATION_BINS = 10
 _DECADES = (2, 4)  # the false-positive axis reaches at least 1%, and at most 0.01%
-_MOST_CURVES = 24  # of one class against the rest
-_MARKED_RATE = 0.01
+_MAX_CURVES = 24  # one-versus-rest ROC curves; more make the page hard to read
+_MARKED_RATE = 0.01  # the false-positive rate of the metric `tpr_at_1pct_fpr`
 
 
 def write_report(
@@ -29,22 +30,22 @@ def write_report(
     by: Mapping[str, Iterable[Any]] | None = None,
     title: str = "",
 ) -> None:
-    """The arguments are those of `evaluate`. `title` says what was evaluated."""
+    """Write the report to `path`. `title` says what was evaluated, and the other arguments are those of `evaluate`."""
     answers = gather(labels, scores, classes, verdicts)
     curves = _curves(answers)
     write_page(
         path,
         "evaluation.html",
         title=title,
-        found=summarise(answers, by),
-        curves=dict(list(curves.items())[:_MOST_CURVES]),
-        curves_left_out=max(len(curves) - _MOST_CURVES, 0),
+        metrics=summarise(answers, by),
+        curves=dict(list(curves.items())[:_MAX_CURVES]),
+        curves_left_out=max(len(curves) - _MAX_CURVES, 0),
         calibration=_calibration(answers),
     )
 
 
 def _curves(answers: Answers) -> dict[str, Chart]:
-    """For two classes one curve; for more, each class against the rest."""
+    """Return one ROC curve for two classes, or else one for each class against the rest."""
     columns: dict[int, np.ndarray] = {}
     if answers.scores is not None:
         columns = {1: answers.scores}
@@ -58,27 +59,27 @@ def roc_chart(positive: np.ndarray, scores: np.ndarray) -> Chart | None:
     curve = roc(positive, scores)
     if curve is None:
         return None
-    false, true = curve
+    fpr, tpr = curve
     decades = int(np.clip(math.ceil(math.log10((~positive).sum())), *_DECADES))
     ticks = [(10.0**-k, f"{10.0 ** (2 - k):g}%") for k in range(decades, -1, -1)]
-    marked = float(true[false <= _MARKED_RATE].max())
-    says = f"{percent(marked)} true positives at {_MARKED_RATE:.0%} false positives"
+    marked = float(tpr[fpr <= _MARKED_RATE].max())
+    caption = f"{percent(marked)} true positives at {_MARKED_RATE:.0%} false positives"
     chart = Chart(
-        f"ROC curve: {says}.",
+        f"ROC curve: {caption}.",
         Axis("False-positive rate (logarithmic)", ticks[0][0], 1, ticks, logarithmic=True),
         unit_axis("True-positive rate", percent=True),
     )
     rates = np.geomspace(chart.x.low, 1, 50)
     chart.line(rates, rates, "guide")
-    # Steps, not slopes: between tied scores there is no threshold to be had.
-    first = np.searchsorted(false, chart.x.low, side="right") - 1
-    chart.line(np.repeat(false[first:], 2)[1:], np.repeat(true[first:], 2)[:-1])
-    chart.dot(_MARKED_RATE, marked, says)
+    # The curve is drawn in steps, because no threshold can separate tied scores.
+    first = np.searchsorted(fpr, chart.x.low, side="right") - 1
+    chart.line(np.repeat(fpr[first:], 2)[1:], np.repeat(tpr[first:], 2)[:-1])
+    chart.dot(_MARKED_RATE, marked, caption)
     return chart
 
 
 def _calibration(answers: Answers) -> Chart | None:
-    """Every class weighs the same, as it does in a score, so the plot does not depend on the mix of the data."""
+    """Return the calibration plot. Classes have equal weight, as in a score, so their sizes do not affect it."""
     if answers.truth.min() == answers.truth.max():
         return None
     weights = 1 / np.bincount(answers.truth)[answers.truth]
@@ -87,21 +88,23 @@ def _calibration(answers: Answers) -> Chart | None:
     rows = answers.chosen != NO_CLASS
     if answers.probabilities is None or not rows.any():
         return None
-    right = answers.chosen == answers.truth
-    return calibration_chart(answers.probabilities.max(axis=1)[rows], right[rows], weights[rows], "Share that is right")
+    correct = answers.chosen == answers.truth
+    return calibration_chart(
+        answers.probabilities.max(axis=1)[rows], correct[rows], weights[rows], "Share that is correct"
+    )
 
 
 def calibration_chart(scores: np.ndarray, outcomes: np.ndarray, weights: np.ndarray, title: str) -> Chart:
     bins = np.minimum((scores * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
     groups = [bins == step for step in np.unique(bins)]
-    said, seen = ([np.average(x[rows], weights=weights[rows]) for rows in groups] for x in (scores, outcomes))
-    tips = [
+    predicted, observed = ([np.average(x[rows], weights=weights[rows]) for rows in groups] for x in (scores, outcomes))
+    tooltips = [
         f"score {x:.2f}: {percent(y)} ({counted(int(rows.sum()), 'text')})"
-        for x, y, rows in zip(said, seen, groups, strict=True)
+        for x, y, rows in zip(predicted, observed, groups, strict=True)
     ]
-    chart = Chart(f"Calibration plot: {'; '.join(tips)}.", unit_axis("Score"), unit_axis(title, percent=True))
+    chart = Chart(f"Calibration plot: {'; '.join(tooltips)}.", unit_axis("Score"), unit_axis(title, percent=True))
     chart.line((0, 1), (0, 1), "guide")
-    chart.line(said, seen)
-    for x, y, tip in zip(said, seen, tips, strict=True):
-        chart.dot(x, y, tip)
+    chart.line(predicted, observed)
+    for x, y, tooltip in zip(predicted, observed, tooltips, strict=True):
+        chart.dot(x, y, tooltip)
     return chart

@@ -1,4 +1,4 @@
-"""The table of `importance` as CSV, JSON or an HTML page with charts."""
+"""Writes the table of `importance` as CSV, JSON or an HTML page with charts."""
 
 import json
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from stylometry.report.pages import is_page_name, write_page
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+# The number of bars in each chart. The CSV and JSON files have all rows.
 _FEATURES_DRAWN = 30
 _DRAWN_FOR_A_CLASS = 15
 _DRAWN_FOR_A_FAMILY = 8
@@ -22,7 +23,7 @@ _DRAWN_FOR_A_FAMILY = 8
 def check_format(path: PathLike) -> None:
     name = plain_path(path)
     if not (is_page_name(name) or name.lower().endswith(".json") or format_of(name)):
-        raise UsageError(f"{printable(name)}: the ending picks the format; use .csv, .json or .html")
+        raise UsageError(f"{printable(name)}: unknown file extension; use .csv, .json or .html")
 
 
 def write_importance(table: "DataFrame", path: PathLike, title: str = "") -> None:
@@ -53,6 +54,6 @@ def _write_charts(rows: list[dict[str, Any]], path: PathLike, title: str) -> Non
         measured=any("contribution" in row for row in families),
         families=families,
         features=features[:_FEATURES_DRAWN],
-        by_class={name: own[:_DRAWN_FOR_A_CLASS] for name, own in sorted(by_class.items(), reverse=True)},
-        by_family={name: own[:_DRAWN_FOR_A_FAMILY] for name, own in by_family.items() if own},
+        by_class={name: group[:_DRAWN_FOR_A_CLASS] for name, group in sorted(by_class.items(), reverse=True)},
+        by_family={name: group[:_DRAWN_FOR_A_FAMILY] for name, group in by_family.items() if group},
     )

@@ -1,4 +1,4 @@
-"""Self-contained HTML pages. Whatever a user wrote reaches a template as a value, and is escaped there."""
+"""Writes self-contained HTML pages. User data reaches a template only as values, which Jinja escapes."""
 
 import base64
 import hashlib
@@ -7,13 +7,14 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from stylometry import __version__
-from stylometry.io.escaping import printable
+from stylometry.io.escaping import counted, printable
 from stylometry.io.paths import PathLike
 from stylometry.io.write.atomic import atomic_write
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
+# Marks a file as one of our pages, which a later report may replace.
 SIGNATURE = b'<meta name="generator" content="stylometry-toolkit'
 _NO_VALUE = "–"
 
@@ -38,7 +39,7 @@ def _environment() -> "Environment":
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     style, script = (loader.get_source(environment, name)[0].replace("\r\n", "\n") for name in ("page.css", "page.js"))
-    # The page's policy lets the browser run this one script, and fetch nothing.
+    # The page's Content-Security-Policy allows only the script with this digest, and no network requests.
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     environment.globals.update(style=Markup(style), script=Markup(script), script_digest=digest, version=__version__)
     environment.filters.update(line=printable, fixed=fixed, percent=percent, score=score, counted=counted)
@@ -46,12 +47,14 @@ def _environment() -> "Environment":
 
 
 def fixed(value: float | None, digits: int = 3, sign: str = "") -> str:
+    """Format a number with a fixed number of decimals, or a dash if it is undefined."""
     if value is None or math.isnan(value):
         return _NO_VALUE
     return f"{value:{sign}z,.{digits}f}".replace("-", "−")
 
 
 def percent(share: float | None) -> str:
+    """Format a share as a percentage, with one decimal near 0% and 100%."""
     if share is None or math.isnan(share):
         return _NO_VALUE
     if 0 < share < 0.001:
@@ -60,9 +63,5 @@ def percent(share: float | None) -> str:
 
 
 def score(value: float | None) -> str:
-    """1.000 would read as certainty."""
+    """Format a score within 0.001 to 0.999, because 0.000 and 1.000 would suggest certainty."""
     return fixed(None if value is None else min(max(value, 0.001), 0.999))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

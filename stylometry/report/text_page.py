@@ -1,4 +1,4 @@
-"""One text's result, laid out for a page: the text in marked pieces, its curve and its evidence."""
+"""Prepares one text's result for a page: the highlighted text, its curve and its evidence."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from stylometry.explain.wording import number, term_of
 from stylometry.features.core.trajectory import sides_of
 from stylometry.report.charts import Axis, Chart, round_axis
 
-Result = Mapping[str, Any]
+Row = Mapping[str, Any]  # a result row, or an item in one of its fields
 
 _CURVE_POINTS = 400  # about one for every two pixels
 
@@ -19,13 +19,13 @@ _CURVE_POINTS = 400  # about one for every two pixels
 class Passage:
     verdict: str | None  # None outside every span
     score: float | None
-    pieces: list[tuple[str, float | None]]  # a phrase has its contribution
+    pieces: list[tuple[str, float | None]]  # text and contribution; None outside every phrase
 
 
 @dataclass(frozen=True)
-class Sheet:
-    row: Result  # its short fields alone
-    sides: tuple[str, str]  # what a negative and a positive contribution speak for
+class TextPage:
+    row: Row  # without the long fields
+    sides: tuple[str, str]  # the labels of negative and of positive contributions
     passages: list[Passage]
     characters_left_out: int
     curve: Chart | None
@@ -33,18 +33,18 @@ class Sheet:
     bars: list[tuple[str, str, float, str]]  # label, value, contribution, the feature's name
 
 
-def make_sheet(
-    row: Result,
+def make_text_page(
+    row: Row,
     text: str | None,
     classes: Sequence[str],
     meanings: Mapping[str, str],
-    most_characters: int | None = None,
-) -> Sheet:
+    max_characters: int | None = None,
+) -> TextPage:
     text = text or ""
-    shown = text[:most_characters]
+    shown = text[:max_characters]
     spans = row.get("spans") or []
     sides = _sides(row, classes)
-    return Sheet(
+    return TextPage(
         {name: value for name, value in row.items() if name not in ("spans", "curve", "phrases", "evidence")},
         sides,
         mark(shown, spans, row.get("phrases") or []),
@@ -55,36 +55,36 @@ def make_sheet(
     )
 
 
-def _bar(item: Result, meanings: Mapping[str, str]) -> tuple[str, str, float, str]:
+def _bar(item: Row, meanings: Mapping[str, str]) -> tuple[str, str, float, str]:
     feature, value = item["feature"], number(item.get("value"))
     if term := term_of(feature):
         return f"{meanings.get(term[0], term[0])} {term[1]}", f"{value}×", item["contribution"], feature
     return meanings.get(feature, feature), value, item["contribution"], feature
 
 
-def _sides(row: Result, classes: Sequence[str]) -> tuple[str, str]:
+def _sides(row: Row, classes: Sequence[str]) -> tuple[str, str]:
     if len(classes) == 2 or not row.get("probabilities"):
         return f"toward {classes[0]}", f"toward {classes[1]}"
     best = max(row["probabilities"], key=row["probabilities"].get)
     return f"against {best}", f"for {best}"
 
 
-def mark(text: str, spans: Sequence[Result], phrases: Sequence[Result]) -> list[Passage]:
-    """Pieces that join up to `text`. Where phrases overlap, the earlier in the list, which is stronger, shows."""
-    passages, done = [], 0
+def mark(text: str, spans: Sequence[Row], phrases: Sequence[Row]) -> list[Passage]:
+    """Cut `text` at the edges of spans and phrases. Where phrases overlap, the first (the stronger) one is shown."""
+    passages, position = [], 0
     for span in sorted(spans, key=lambda span: span["start"]):
-        start, end = max(span["start"], done), min(span["end"], len(text))
+        start, end = max(span["start"], position), min(span["end"], len(text))
         if start < end:
-            if done < start:
-                passages.append(Passage(None, None, _pieces(text, done, start, phrases)))
+            if position < start:
+                passages.append(Passage(None, None, _pieces(text, position, start, phrases)))
             passages.append(Passage(span["verdict"], span.get("score"), _pieces(text, start, end, phrases)))
-            done = end
-    if done < len(text):
-        passages.append(Passage(None, None, _pieces(text, done, len(text), phrases)))
+            position = end
+    if position < len(text):
+        passages.append(Passage(None, None, _pieces(text, position, len(text), phrases)))
     return passages
 
 
-def _pieces(text: str, start: int, end: int, phrases: Sequence[Result]) -> list[tuple[str, float | None]]:
+def _pieces(text: str, start: int, end: int, phrases: Sequence[Row]) -> list[tuple[str, float | None]]:
     cuts = sorted({start, end, *(p[side] for p in phrases for side in ("start", "end") if start < p[side] < end)})
     return [
         (text[a:b], next((p["contribution"] for p in phrases if p["start"] <= a < p["end"]), None))
@@ -92,7 +92,7 @@ def _pieces(text: str, start: int, end: int, phrases: Sequence[Result]) -> list[
     ]
 
 
-def _curve(curve: Result, spans: Sequence[Result], length: int) -> Chart | None:
+def _curve(curve: Row, spans: Sequence[Row], length: int) -> Chart | None:
     offsets, values = np.asarray(curve["offsets"], np.float64), np.asarray(curve["values"], np.float64)
     known = np.flatnonzero(np.isfinite(values))
     if not len(known) or not length:

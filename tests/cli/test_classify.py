@@ -41,7 +41,7 @@ def test_bad_records_become_rows_and_are_counted_even_when_filtered_out(classify
         assert each.status == 3 and "2 records could not be read" in each.err
 
 
-def test_keep_and_annotate_carry_the_record_and_overwrite_nothing(classify, made, tmp_path):
+def test_keep_and_annotate_copy_input_fields_and_overwrite_nothing(classify, made, tmp_path):
     row = made.rows(1)[0] | {"model": "theirs", "meta": {"year": 1999}}
     path = made.write(tmp_path / "in.jsonl", [row])
     (plain,) = classify(path).rows
@@ -112,7 +112,7 @@ def test_a_terminal_gets_a_table_in_which_ids_stay_text(classify, made, tmp_path
         ([], 2, "INPUT"),
     ],
 )
-def test_a_mistake_is_one_line_and_a_status(classify, texts, arguments, status, named):
+def test_a_mistake_gives_a_one_line_message_and_an_exit_status(classify, texts, arguments, status, named):
     done = classify(*arguments)
     assert (done.status, done.out) == (status, "")
     assert len(done.lines) == 1 and named in done.err

@@ -1,4 +1,4 @@
-"""`train`, `calibrate`, `importance`, `features`, `models`, and what all commands share."""
+"""Tests of `train`, `calibrate`, `importance`, `features` and `models`, and of the manual."""
 
 import re
 from pathlib import Path
@@ -8,14 +8,17 @@ import pytest
 import typer
 
 import stylometry
+from stylometry.features.core.selection import DEFAULT_FAMILIES
 from stylometry_cli.main import app
 
+COMMANDS = typer.main.get_command(app).commands
 
-def test_train_takes_a_folder_for_each_author_and_ends_with_out_of_fold_figures(cli, made, tmp_path):
+
+def test_train_takes_a_folder_for_each_author_and_ends_with_out_of_fold_metrics(cli, made, tmp_path):
     for row in made.rows(45, styles=3):
         made.write(tmp_path / "authors" / ["ann", "bo", "cy"][row["label"]] / f"{row['id']}.txt", [row["text"]])
     done = cli("train", "authors", "-o", "mine.zip", "--recipe", made.plain, "--jobs", 1)
-    assert done.status == 0 and "Out-of-fold figures, 45 texts" in done.out and "macro F1" in done.out
+    assert done.status == 0 and "Out-of-fold metrics, 45 texts" in done.out and "macro F1" in done.out
     new = made.write(tmp_path / "new.jsonl", made.rows(3, styles=3, seed=9))
     assert [row["verdict"] for row in cli("classify", new, "--model", "mine.zip").rows] == ["ann", "bo", "cy"]
     assert "ann" in cli("models", "mine.zip").out
@@ -41,17 +44,19 @@ def test_a_training_that_fails_leaves_the_old_model(cli, made, tmp_path):
 
 def test_calibrate_moves_thresholds_but_no_score_and_says_how_many_texts_it_needs(cli, made, tmp_path, tiny_detector):
     # In this field, people write as the machine of the training data did.
-    own = made.write(tmp_path / "own.jsonl", made.rows(120, seed=5)[1::2])
-    refused = cli("calibrate", own, "-o", "own.zip", "--model", tiny_detector)
+    human = made.write(tmp_path / "human.jsonl", made.rows(120, seed=5)[1::2])
+    refused = cli("calibrate", human, "-o", "calibrated.zip", "--model", tiny_detector)
     assert refused.status == 1 and re.search(r"needs at least \d+ human texts", refused.err)
-    assert cli("calibrate", own, "-o", "own.zip", "--model", tiny_detector, "--fpr", 0.1).status == 0
-    before, after = (cli("classify", own, "--model", model, "--fpr", 0.1).rows for model in (tiny_detector, "own.zip"))
+    assert cli("calibrate", human, "-o", "calibrated.zip", "--model", tiny_detector, "--fpr", 0.1).status == 0
+    before, after = (
+        cli("classify", human, "--model", model, "--fpr", 0.1).rows for model in (tiny_detector, "calibrated.zip")
+    )
     assert [row["score"] for row in before] == [row["score"] for row in after]
     flagged = [sum(row["verdict"] == "machine" for row in rows) for rows in (before, after)]
     assert flagged[0] > 50 and flagged[1] <= 6
 
 
-def test_importance_with_and_without_data(cli, made, tmp_path, tiny_detector):
+def test_importance_adds_permutation_importance_only_with_data(cli, made, tmp_path, tiny_detector):
     data = made.write(tmp_path / "data.jsonl", made.rows(20))
     alone, measured = (cli("importance", *each, "--model", tiny_detector) for each in ([], [data]))
     assert "ngrams" in alone.out and "permutation" not in alone.out
@@ -79,13 +84,23 @@ def test_models_lists_the_recipes_and_describes_one(cli):
     assert cli("models", "nonesuch").status == 2
 
 
-def test_version(cli):
+def test_the_version_flag_prints_the_version(cli):
     assert cli("--version").out == f"stylometry {stylometry.__version__}\n"
 
 
-def test_the_manual_names_every_command_and_option():
+def manual_section(command):
     manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
-    for name, command in typer.main.get_command(app).commands.items():
-        assert f"## {name}\n" in manual
-        flags = [flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")]
-        assert [flag for flag in flags if flag not in manual] == []
+    return dict(section.split("\n", 1) for section in manual.split("\n## "))[command]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_manual_names_every_command_and_option(name):
+    flags = {flag for parameter in COMMANDS[name].params for flag in parameter.opts if flag.startswith("-")}
+    assert flags - set(re.findall(r"`(-[\w-]+)", manual_section(name))) == set()
+
+
+def test_the_help_and_the_manual_list_the_default_families():
+    (families,) = (parameter for parameter in COMMANDS["features"].params if parameter.name == "families")
+    for text in (families.help, manual_section("features")):
+        listed = re.search(r"The default is ([^.]+)\.", text)[1].replace("`", "")
+        assert tuple(re.split(", | and ", listed)) == DEFAULT_FAMILIES

@@ -1,4 +1,4 @@
-"""`evaluate`, and `pan`, whose output it reads."""
+"""Tests of `evaluate`, and of `pan`, whose output it reads."""
 
 import json
 
@@ -45,20 +45,20 @@ def test_predictions_are_joined_by_id_and_a_missing_one_counts_as_a_half(score):
         (numbered(["cat", "dog"] * 3), numbered(SCORES), "do not say which class"),
     ],
 )
-def test_what_cannot_be_joined_is_refused(score, truth, given, named):
+def test_predictions_that_do_not_match_the_data_are_refused(score, truth, given, named):
     done = score(truth, given)
     assert done.status == 1 and named in done.lines[-1]
 
 
 def test_verdicts_show_which_of_two_named_classes_a_score_stands_for(score):
     given = [{"id": 0, "verdict": "zoe", "score": 0.1}, {"id": 1, "verdict": "abe", "score": 0.8}]
-    (found,) = score(numbered(["zoe", "abe"]), given).rows
-    assert (found["classes"], found["roc-auc"]) == (["zoe", "abe"], 1)
+    (metrics,) = score(numbered(["zoe", "abe"]), given).rows
+    assert (metrics["classes"], metrics["roc-auc"]) == (["zoe", "abe"], 1)
 
 
 @pytest.mark.parametrize("ending", ["jsonl", "csv", "parquet"])
 @pytest.mark.parametrize("styles", [2, 7])
-def test_a_model_and_its_saved_rows_get_the_same_figures(
+def test_a_model_and_its_saved_rows_get_the_same_metrics(
     cli, made, tmp_path, tiny_detector, tiny_collab, ending, styles
 ):
     rows = made.rows(28, styles)
@@ -71,7 +71,7 @@ def test_a_model_and_its_saved_rows_get_the_same_figures(
     assert 0.5 < direct.rows[0]["accuracy"] < 1 and list(direct.rows[0]["by"]["genre"]) == ["a", "b"]
 
 
-def test_tables_attacks_and_the_report(cli, made, tmp_path, tiny_detector):
+def test_evaluate_prints_tables_applies_attacks_and_writes_a_report(cli, made, tmp_path, tiny_detector):
     data = made.write(tmp_path / "data.jsonl", [*made.rows(20), "{broken"])
 
     def evaluate(*options):
@@ -108,7 +108,7 @@ def test_subtask_two_has_six_labels_which_evaluate_reads(cli, made, tmp_path, ti
     cli("pan", six, "out", "--subtask", 2, "--model", tiny_collab)
     (direct,) = cli("evaluate", six, "--model", tiny_collab, "--json").rows
     for options in ([], ["--task", "collab"]):
-        (found,) = cli("evaluate", six, "--predictions", "out/predictions.jsonl", "--json", *options).rows
-        assert found["confusion"] == direct["confusion"] and len(found["classes"]) == 6
+        (metrics,) = cli("evaluate", six, "--predictions", "out/predictions.jsonl", "--json", *options).rows
+        assert metrics["confusion"] == direct["confusion"] and len(metrics["classes"]) == 6
     assert cli("pan", data, "out", "--subtask", 2, "--model", tiny_detector).status == 2
     assert cli("pan", data, "out", "--model", tiny_collab).status == 2

@@ -105,7 +105,7 @@ def test_ctrl_c_ends_every_process_with_one_line_and_leaves_the_old_output(start
     assert process.wait(PATIENCE_SECONDS) == 130
     wait_until(lambda: have_ended(workers))
     assert len(workers) >= 2
-    assert process.stderr.read() == b"Interrupted. Run the same command with --resume to go on.\n"
+    assert process.stderr.read() == b"Interrupted. Run the same command with --resume to continue.\n"
     assert (tmp_path / "out.jsonl").read_text() == "old" and not list(tmp_path.glob(".*.part"))
 
 

@@ -37,7 +37,7 @@ if (search) {
     index ??= Array.from(document.getElementById("texts").tBodies[0].rows, (row) => [row, searchable(row)]);
     const wanted = search.value.trim().replace(/\s+/g, " ").toLowerCase();
     for (const [row, words] of index) row.hidden = !words.includes(wanted);
-    const found = index.filter(([row]) => !row.hidden).length;
-    document.getElementById("found").textContent = wanted ? `${found} of ${index.length}` : "";
+    const matches = index.filter(([row]) => !row.hidden).length;
+    document.getElementById("matches").textContent = wanted ? `${matches} of ${index.length}` : "";
   });
 }
