@@ -1,112 +1,62 @@
-import itertools
-import json
+"""A headless Chromium for the tests of the HTML pages. Playwright drives the one that is on PATH."""
+
 import os
 import shutil
-import subprocess
-import time
-from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
-FLAGS = (
-    "--headless",
-    "--no-sandbox",  # containers run as root, where Chromium will not start otherwise
-    "--disable-gpu",
-    "--disable-dev-shm-usage",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--no-first-run",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--remote-debugging-port=0",
-)
-PATIENCE = 120  # seconds
+PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+TIMEOUT_MS = 120_000  # generous, because a busy machine starts Chromium slowly
 
 
-class Browser:
-    """One tab of headless Chromium, driven over the DevTools protocol."""
+class Tab:
+    """A browser tab that records the errors and the requests of the page that it opened last."""
 
-    def __init__(self, program, profile):
-        import websocket
-
-        command = [program, *FLAGS, f"--user-data-dir={profile}", "about:blank"]
-        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        self.events, self._ids, self._session = [], itertools.count(1), {}
-        note, deadline = Path(profile, "DevToolsActivePort"), time.monotonic() + PATIENCE
-        while not note.exists() or len(note.read_text().split()) < 2:
-            if self.process.poll() is not None or time.monotonic() > deadline:
-                self.process.kill()
-                raise RuntimeError(f"{program} did not start")
-            time.sleep(0.1)
-        port, path = note.read_text().split()
-        self._socket = websocket.create_connection(
-            f"ws://127.0.0.1:{port}{path}", PATIENCE, suppress_origin=True, http_no_proxy=["127.0.0.1"]
-        )
-        tab = self.call("Target.createTarget", url="about:blank")
-        self._session = self.call("Target.attachToTarget", flatten=True, **tab)
-        for domain in ("Page", "Runtime", "Log", "Network"):
-            self.call(f"{domain}.enable")
-
-    def call(self, method, **params):
-        number = next(self._ids)
-        self._socket.send(json.dumps({"id": number, "method": method, "params": params, **self._session}))
-        while (message := json.loads(self._socket.recv())).get("id") != number:
-            self.events.append(message)
-        assert "error" not in message, message
-        return message["result"]
+    def __init__(self, page):
+        self._page, self._errors, self._requests = page, [], []
+        page.on("pageerror", lambda error: self._errors.append(error.message))
+        page.on("console", lambda message: self._errors.append(message.text))  # also what the page's policy blocks
+        page.on("request", lambda request: self._requests.append(request.url))
 
     def open(self, path, width=1200, media="screen"):
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1, mobile=False)
-        self.call("Emulation.setEmulatedMedia", media=media)
-        self.events.clear()
-        self.call("Page.navigate", url=Path(path).as_uri())
-        while not self._seen("Page.loadEventFired"):
-            self.events.append(json.loads(self._socket.recv()))
+        self._page.set_viewport_size({"width": width, "height": 800})
+        self._page.emulate_media(media=media)
+        self._errors.clear()
+        self._requests.clear()
+        self._page.goto(path.as_uri())
 
     def run(self, script):
-        answer = self.call("Runtime.evaluate", expression=script, returnByValue=True)
-        assert "exceptionDetails" not in answer, answer
-        return answer["result"].get("value")
+        return self._page.evaluate(script)
 
     def visible(self, selector):
-        """The text of each element that matches and is shown."""
-        every = f"[...document.querySelectorAll({json.dumps(selector)})]"
-        return self.run(f"{every}.filter(e => e.checkVisibility()).map(e => e.textContent)")
+        """Return the text of each matching element that is shown."""
+        script = "elements => elements.filter(e => e.checkVisibility()).map(e => e.textContent)"
+        return self._page.locator(selector).evaluate_all(script)
 
     def click(self, selector):
-        x, y = self.run(
-            f"(e => (e.scrollIntoView({{block: 'center'}}), r = e.getClientRects()[0], [r.x + 3, r.y + r.height / 2]))"
-            f"(document.querySelector({json.dumps(selector)}))"
-        )
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+        self._page.locator(selector).click()
 
     def type(self, selector, text):
-        self.run(f"(e => (e.focus(), e.select()))(document.querySelector({json.dumps(selector)}))")
-        self.call("Input.insertText", text=text)
+        self._page.locator(selector).fill(text)
 
-    def complaints(self):
-        return self._seen("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded")
+    def errors(self):
+        return self._errors
 
     def requests(self):
-        urls = [event["params"]["request"]["url"] for event in self._seen("Network.requestWillBeSent")]
-        return [url for url in urls if not url.startswith("data:")]
-
-    def _seen(self, *methods):
-        return [event for event in self.events if event.get("method") in methods]
-
-    def close(self):
-        self._socket.close()
-        self.process.terminate()
-        self.process.wait(PATIENCE)
+        return [url for url in self._requests if not url.startswith("data:")]
 
 
-@pytest.fixture(scope="session")
-def browser(tmp_path_factory):
-    program = next(filter(None, map(shutil.which, BROWSERS)), None)
+# Playwright keeps an asyncio loop running in this thread. The module scope stops it before other tests start theirs.
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if program is None:
         (pytest.fail if os.environ.get("STYLOMETRY_REQUIRE_BROWSER") else pytest.skip)("Chromium is not on PATH")
-    tab = Browser(program, tmp_path_factory.mktemp("profile"))
-    yield tab
-    tab.close()
+    with sync_playwright() as playwright:
+        # No host name resolves, so neither Chromium nor a page can reach the network.
+        flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        with playwright.chromium.launch(executable_path=program, args=flags, timeout=TIMEOUT_MS) as chromium:
+            page = chromium.new_page()
+            page.set_default_timeout(TIMEOUT_MS)
+            yield Tab(page)

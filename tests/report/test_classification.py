@@ -36,12 +36,12 @@ def result(id, score, text):
     }
 
 
-def written(path, texts):
-    made = Report(path, CLASSES, 0.01)
+def write_classification(path, texts):
+    builder = Report(path, CLASSES, 0.01)
     for id, score, text in texts:
-        made.add(result(id, score, text), text)
-    made.add({"id": "broken", "verdict": "error", "reason": "line 9 is not JSON"}, None)
-    made.write()
+        builder.add(result(id, score, text), text)
+    builder.add({"id": "broken", "verdict": "error", "reason": "line 9 is not JSON"}, None)
+    builder.write()
     return path
 
 
@@ -52,10 +52,18 @@ def page(tmp_path):
         ("essay 9", 0.95, "The harbour was full of boats."),
         (MARKUP, 0.5, MARKUP),
     ]
-    return written(tmp_path / "report.html", texts)
+    return write_classification(tmp_path / "report.html", texts)
 
 
-def test_a_reader_can_sort_search_and_open_a_text_and_nothing_leaves_the_page(browser, page):
+def test_the_browser_fixture_sees_script_errors_and_requests(browser, tmp_path):
+    (tmp_path / "style.css").touch()
+    (tmp_path / "page.html").write_text('<link rel="stylesheet" href="style.css"><script>console.log(1); f()</script>')
+    browser.open(tmp_path / "page.html")
+    assert len(browser.errors()) == 2
+    assert browser.requests() == [(tmp_path / name).as_uri() for name in ("page.html", "style.css")]
+
+
+def test_a_reader_can_sort_search_and_open_a_text_without_any_network_request(browser, page):
     browser.open(page)
     ids = "#texts tbody th"
     assert browser.visible(ids) == ["essay 9", MARKUP, "essay 10", "broken"]
@@ -65,6 +73,7 @@ def test_a_reader_can_sort_search_and_open_a_text_and_nothing_leaves_the_page(br
     assert browser.visible(ids)[-2:] == ["essay 9", "essay 10"]
     browser.type("#search", "HERON")
     assert browser.visible(ids) == ["essay 10"]
+    assert browser.visible("#matches") == ["1 of 4"]
     assert browser.visible("article h2") == ["essay 9"]
     browser.click("#texts tbody tr:not([hidden]) a")
     assert browser.visible("article h2") == ["essay 10"]
@@ -72,7 +81,7 @@ def test_a_reader_can_sort_search_and_open_a_text_and_nothing_leaves_the_page(br
     assert "".join(browser.visible(".prose mark")) == "tide went "
     assert len(browser.visible("article polyline.curve")) == 1
     assert "0.4%" in browser.visible("article dd")
-    assert browser.complaints() == []
+    assert browser.errors() == []
     assert browser.requests() == [page.as_uri()]
 
 
@@ -82,31 +91,33 @@ def test_markup_in_texts_and_ids_stays_text(browser, page):
     assert MARKUP in browser.visible("article h2")
     assert f"wording {MARKUP}" in browser.visible(".evidence th")
     assert browser.run("[typeof window.ran, document.scripts.length, document.images.length]") == ["undefined", 1, 0]
-    assert browser.complaints() == []
+    assert browser.errors() == []
 
 
 def test_every_text_is_printed_and_a_phone_need_not_scroll_sideways(browser, page):
     browser.open(page, media="print")
     assert len(browser.visible("article")) == 4
-    browser.open(written(page, [("x" * 300, 0.99, "y" * 300)]), width=360)
+    browser.open(write_classification(page, [("x" * 300, 0.99, "y" * 300)]), width=360)
     assert browser.run("document.documentElement.scrollWidth") <= 360
 
 
-def test_the_evaluation_report_opens_cleanly_on_a_phone(browser, tmp_path):
+def test_the_evaluation_report_fits_a_phone_and_has_no_errors(browser, tmp_path):
     path, scores = tmp_path / "evaluation.html", [0.1, 0.9, 0.6, 0.4]
     write_report(path, [0, 1, 0, 1], scores, by={MARKUP: [MARKUP, MARKUP, "b", "b"]}, title=MARKUP)
     browser.open(path, width=360)
     assert browser.visible(".breakdown tbody th") == [MARKUP, "b"]
     assert browser.run("document.documentElement.scrollWidth") <= 360
-    assert (browser.complaints(), browser.requests()) == ([], [path.as_uri()])
+    assert (browser.errors(), browser.requests()) == ([], [path.as_uri()])
 
 
 def test_above_the_limits_the_overview_counts_all_and_the_highest_scores_get_detail(tmp_path, monkeypatch):
-    monkeypatch.setattr(report, "MOST_DETAILED", 2)
-    monkeypatch.setattr(report, "MOST_LISTED", 4)
-    monkeypatch.setattr(report, "MOST_CHARACTERS", 20)
+    monkeypatch.setattr(report, "MAX_DETAILED", 2)
+    monkeypatch.setattr(report, "MAX_LISTED", 4)
+    monkeypatch.setattr(report, "MAX_CHARACTERS", 20)
     scores = [0.1, 0.99, 0.3, 0.2, 0.98, 0.98, 0.0, 1.0]
-    page = written(tmp_path / "r.html", [(n, s, "word " * 10) for n, s in enumerate(scores)]).read_text("utf-8")
+    page = write_classification(tmp_path / "r.html", [(n, s, "word " * 10) for n, s in enumerate(scores)]).read_text(
+        "utf-8"
+    )
     assert re.findall(r'<article class="card" id="text-(\d+)"', page) == ["8", "2"]
     assert "Only the 2 highest scores are shown in detail, and only 5 texts are listed" in page
     assert "count all 9" in page
@@ -115,13 +126,13 @@ def test_above_the_limits_the_overview_counts_all_and_the_highest_scores_get_det
     assert "The last 30 characters are not shown" in page
 
 
-def test_a_folder_gets_one_page_for_each_text_which_shows_no_other(tmp_path):
+def test_a_folder_gets_one_page_for_each_text_with_nothing_of_the_other_texts(tmp_path):
     folder = tmp_path / "pages"
     folder.mkdir()
     (folder / "mine.html").write_text("a file of the user's")
     ids = ["a/b.txt", "A/B.txt", "../../up", "mine", "nul", ""]
     for _ in range(2):
-        written(folder, [(id, 0.95, f"Only text number{n} is here.") for n, id in enumerate(ids)])
+        write_classification(folder, [(id, 0.95, f"Only text number{n} is here.") for n, id in enumerate(ids)])
     names = ["a_b.txt", "A_B.txt~2", "up", "mine~2", "_nul", "text"]
     assert {path.stem for path in tmp_path.rglob("*.html")} == {*names, "mine", "broken"}
     assert (folder / "mine.html").read_text() == "a file of the user's"
@@ -138,12 +149,12 @@ def test_any_id_makes_a_short_plain_file_name():
 
 
 def test_an_empty_run_and_a_bare_result_still_make_a_report(tmp_path):
-    made = Report(tmp_path / "r.html", ["a", "b", "c"])
-    made.write()
+    builder = Report(tmp_path / "r.html", ["a", "b", "c"])
+    builder.write()
     assert "0 texts" in (tmp_path / "r.html").read_text("utf-8")
-    made.add({"id": 1, "verdict": "b", "score": 0.7, "probabilities": {"a": 0.1, "b": 0.7, "c": 0.2}}, "x\ud800\0")
-    made.add({"id": 2, "verdict": "undecided", "score": None, "words": 0, "reason": "no words"}, "")
-    made.write()
+    builder.add({"id": 1, "verdict": "b", "score": 0.7, "probabilities": {"a": 0.1, "b": 0.7, "c": 0.2}}, "x\ud800\0")
+    builder.add({"id": 2, "verdict": "undecided", "score": None, "words": 0, "reason": "no words"}, "")
+    builder.write()
     assert "Probabilities" in (tmp_path / "r.html").read_text("utf-8")
 
 
@@ -153,11 +164,11 @@ def test_a_target_that_cannot_be_written_is_refused_before_any_work(tmp_path):
         Report(tmp_path / "file", CLASSES)
 
 
-def test_marked_pieces_join_up_to_the_text_however_the_marks_overlap():
-    random = np.random.default_rng(0)
-    text = "".join(random.choice(list("ab \n😀"), 60))
+def test_marked_pieces_cover_the_text_and_the_strongest_phrase_wins_an_overlap():
+    rng = np.random.default_rng(0)
+    text = "".join(rng.choice(list("ab \n😀"), 60))
     for _ in range(50):
-        edges = np.sort(random.integers(0, 70, (8, 2))).tolist()
+        edges = np.sort(rng.integers(0, 70, (8, 2))).tolist()
         marks = [{"start": a, "end": b, "verdict": "machine", "contribution": n} for n, (a, b) in enumerate(edges)]
         pieces = [piece for passage in mark(text, marks[:4], marks[4:]) for piece in passage.pieces]
         assert "".join(piece for piece, _ in pieces) == text

@@ -15,16 +15,16 @@ def test_the_roc_curve_has_a_logarithmic_axis_and_marks_one_percent():
     assert (points[0], points[-1]) == ("0,40", "100,0")
 
 
-def test_honest_scores_lie_on_the_diagonal_of_the_calibration_plot():
-    random = np.random.default_rng(0)
-    scores = random.random(20_000)
-    chart = calibration_chart(scores, random.random(20_000) < scores, np.ones(20_000), "")
+def test_calibrated_scores_lie_on_the_diagonal_of_the_calibration_plot():
+    rng = np.random.default_rng(0)
+    scores = rng.random(20_000)
+    chart = calibration_chart(scores, rng.random(20_000) < scores, np.ones(20_000), "")
     assert len(chart.dots) == 10
     assert all(x == pytest.approx(100 - y, abs=3) for x, y, _ in chart.dots)
 
 
 @pytest.mark.parametrize(
-    ("labels", "scores", "charts", "says"),
+    ("labels", "scores", "charts", "message"),
     [
         ([0, 1, 1], [0.1, 0.8, 0.5], 2, "logarithmic"),
         ([0, 0, 0], [0.1, 0.8, 0.5], 0, "needs texts of both classes"),
@@ -32,9 +32,9 @@ def test_honest_scores_lie_on_the_diagonal_of_the_calibration_plot():
         (list("abc"), list("abb"), 0, "needs probabilities"),
     ],
 )
-def test_the_report_draws_what_the_predictions_allow(tmp_path, labels, scores, charts, says):
+def test_the_report_draws_what_the_predictions_allow(tmp_path, labels, scores, charts, message):
     path = tmp_path / "report.html"
     write_report(path, labels, scores, verdicts=["undecided"] * 3, by={"genre": ["news", "news", "poem"]})
     page = path.read_text("utf-8")
     assert page.count('role="img"') == charts
-    assert all(words in page for words in (says, "Confusion matrix", "By genre", "poem"))
+    assert all(words in page for words in (message, "Confusion matrix", "By genre", "poem"))

@@ -16,7 +16,7 @@ PLANTED = {"ann": "<b>zebra", "bo": "quartz"}
 
 @pytest.fixture(scope="module")
 def planted(make_text):
-    """Two authors who differ in one word alone: a model, and fresh texts with their labels."""
+    """Return a model of two authors who differ in only one word, with new texts and their labels."""
 
     def examples(seeds):
         named = [(name, i) for i in seeds for name in PLANTED]
@@ -42,7 +42,7 @@ def test_the_word_that_tells_two_authors_apart_comes_first_with_its_direction(pl
     assert ("contribution" in table) == with_data
 
 
-def test_shuffling_a_family_costs_much_only_if_it_is_relied_on(planted):
+def test_shuffling_a_family_raises_the_loss_only_if_the_model_relies_on_it(planted):
     table = importance(*planted)
     ngrams, diversity = table[table.level == "family"].itertuples()
     assert ngrams.permutation > 3 * ngrams.permutation_error > 0
@@ -73,13 +73,13 @@ def test_the_table_is_written_as_csv_json_and_a_page(planted, tmp_path, browser)
     assert browser.visible("header p")[0].startswith("<i>model")
     assert browser.run("document.querySelectorAll('.whisker').length") > 4
     assert browser.run("document.documentElement.scrollWidth") <= 360
-    assert browser.complaints() == []
+    assert browser.errors() == []
     with pytest.raises(StylometryError, match="use .csv, .json or .html"):
         write_importance(table, tmp_path / "table.txt")
 
 
 @pytest.mark.parametrize(
-    ("texts", "labels", "says"),
+    ("texts", "labels", "message"),
     [
         (["a b"], None, "both texts and their labels"),
         (["a b"], ["ann", "bo"], "1 texts and 2 labels"),
@@ -87,6 +87,6 @@ def test_the_table_is_written_as_csv_json_and_a_page(planted, tmp_path, browser)
         (["a b", " "], ["ann", "bo"], "at least two texts"),
     ],
 )
-def test_data_that_cannot_be_measured_are_refused(planted, texts, labels, says):
-    with pytest.raises(StylometryError, match=says):
+def test_data_that_cannot_be_measured_are_refused(planted, texts, labels, message):
+    with pytest.raises(StylometryError, match=message):
         importance(planted[0], texts, labels)
