@@ -19,7 +19,7 @@ from stylometry.evaluation.metrics import evaluate
 from stylometry.io.escaping import listing
 from stylometry.io.paths import PathLike
 from stylometry.io.read.labels import Example, canonical_label
-from stylometry.io.read.records import MISSING, ReadOptions, Record, look_up
+from stylometry.io.read.records import MISSING, ReadOptions, Record, get_field
 from stylometry.io.read.sources import find_sources
 from stylometry.judge.choose import default_name
 from stylometry.judge.judge import Options
@@ -152,7 +152,7 @@ def _collaboration_class(answer: Any) -> Any:
 
 
 def _values(examples: Sequence[Example], field: str) -> list[Any]:
-    values = [look_up(example.fields, field) for example in examples]
+    values = [get_field(example.fields, field) for example in examples]
     if any(value is not MISSING for value in values):
         return [None if value is MISSING else value for value in values]
     if field == "length":

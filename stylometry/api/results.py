@@ -9,7 +9,7 @@ from stylometry.features.core.inputs import as_items
 from stylometry.io import limits
 from stylometry.io.read.decoding import without_surrogates
 from stylometry.io.read.fields import bad_record
-from stylometry.io.read.read_errors import Fault, text_too_long
+from stylometry.io.read.read_errors import ReadError, text_too_long
 from stylometry.io.read.records import Record
 
 
@@ -77,7 +77,7 @@ def records_of(texts: Any) -> Iterator[Record]:
 def _record(number: int, item: Any) -> Record:
     text = item if isinstance(item, str) else getattr(item, "text", None)  # a spaCy Doc or Span
     if not isinstance(text, str):
-        fault = Fault("not_text", f"it is {type(item).__name__}, not text; pass a string")
+        fault = ReadError("not_text", f"it is {type(item).__name__}, not text; pass a string")
     elif len(text) > limits.MAX_TEXT_CHARACTERS:
         fault = text_too_long()
     else:

@@ -1,4 +1,4 @@
-"""Keeping what users wrote from acting on a terminal or a spreadsheet."""
+"""Escapes text from users, so that a terminal or a spreadsheet does not run it."""
 
 import re
 from collections.abc import Iterable
@@ -12,20 +12,20 @@ _NAME_END = 80
 
 
 def printable(text: object) -> str:
-    r"""One line that a terminal shows and does not obey: an escape code becomes the four characters `\x1b`."""
+    r"""Return one line that is safe to print. For example, the escape code becomes the four characters `\x1b`."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
 
 
 def listing(names: Iterable[object]) -> str:
-    """Names for a one-line message. A long one is cut in the middle, since a path is told by its end."""
-    every = list(map(str, names))
-    shown = [name if len(name) <= 2 * _NAME_END else f"{name[:_NAME_END]}...{name[-_NAME_END:]}" for name in every]
-    more = f" and {len(every) - _NAMES_LISTED:,} more" if len(every) > _NAMES_LISTED else ""
+    """Join names for a one-line message. A long name is cut in the middle, since the end of a path matters most."""
+    all_names = list(map(str, names))
+    shown = [name if len(name) <= 2 * _NAME_END else f"{name[:_NAME_END]}...{name[-_NAME_END:]}" for name in all_names]
+    more = f" and {len(all_names) - _NAMES_LISTED:,} more" if len(all_names) > _NAMES_LISTED else ""
     return printable(", ".join(shown[:_NAMES_LISTED])) + more
 
 
 def guard_formula(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the cell."""
+    """Add a leading apostrophe to a cell that a spreadsheet would run as a formula."""
     if cell.startswith(_FORMULA_STARTS) and not _PLAIN_NUMBER.fullmatch(cell):
         return "'" + cell
     return cell

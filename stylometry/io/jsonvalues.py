@@ -1,4 +1,4 @@
-"""JSON in and out with no loss. orjson does the usual case; the standard library does what orjson will not."""
+"""Reads and writes JSON with no loss. orjson does the usual case, and the standard library what orjson refuses."""
 
 import base64
 import datetime
@@ -16,14 +16,14 @@ _BEYOND_64_BITS = 2.0**63  # orjson reads a larger integer as a float
 
 
 class TooDeep(ValueError):
-    """JSON nested beyond the limit."""
+    """The JSON is nested deeper than the limit."""
 
 
 def loads(data: bytes | str, max_depth: int = limits.MAX_JSON_DEPTH) -> Any:
-    """Also takes what Python programs write: huge integers, NaN, lone surrogates, raw tabs in strings."""
+    """Parse JSON, and also what Python programs write: huge integers, NaN, lone surrogates, raw tabs in strings."""
     try:
         value = orjson.loads(data)
-        if not _has_huge_float([value], max_depth):
+        if not _has_huge_float(value, max_depth):
             return value
     except orjson.JSONDecodeError:
         pass
@@ -31,30 +31,26 @@ def loads(data: bytes | str, max_depth: int = limits.MAX_JSON_DEPTH) -> Any:
         value = json.loads(data if isinstance(data, str) else data.decode(), strict=False)
     except RecursionError:
         raise TooDeep from None
-    _has_huge_float([value], max_depth)
+    _has_huge_float(value, max_depth)
     return value
 
 
-def _has_huge_float(values: Any, depth_left: int) -> bool:
-    """Checks the depth on its way."""
-    if depth_left < 0:
+def _has_huge_float(value: Any, depth_left: int) -> bool:
+    """Tell whether any float may have been an integer beyond 64 bits. Raise TooDeep past the depth limit."""
+    if depth_left < 1:
         raise TooDeep
-    found = False
-    for value in values:
-        kind = type(value)
-        if kind is str:
-            continue
-        if kind is dict:
-            found |= _has_huge_float(value.values(), depth_left - 1)
-        elif kind is list:
-            found |= _has_huge_float(value, depth_left - 1)
-        elif kind is float and abs(value) >= _BEYOND_64_BITS:
-            found = True
-    return found
+    has_huge = False
+    for item in value.values() if type(value) is dict else value if type(value) is list else [value]:
+        kind = type(item)
+        if kind is float:
+            has_huge |= abs(item) >= _BEYOND_64_BITS
+        elif kind is dict or kind is list:
+            has_huge |= _has_huge_float(item, depth_left - 1)
+    return has_huge
 
 
 def dumps(value: Any) -> bytes:
-    """Compact UTF-8 on one line. NaN and infinity become null."""
+    """Return compact JSON in UTF-8 on one line. NaN and infinity become null."""
     try:
         return orjson.dumps(value, default=plain)
     except TypeError:
@@ -63,7 +59,7 @@ def dumps(value: Any) -> bytes:
 
 
 def plain(value: Any) -> Any:
-    """The nearest value that JSON has: dates as ISO text, bytes as base64, NumPy's values as Python's."""
+    """Return the nearest value that JSON has: dates as ISO text, bytes as base64, NumPy's values as Python's."""
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if value is None or type(value) in (str, int, bool):

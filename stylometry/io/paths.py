@@ -1,4 +1,4 @@
-"""Local paths and fsspec URLs. fsspec is slow to import, so local paths do without it."""
+"""Local paths and fsspec URLs. fsspec is slow to import, so local paths do not use it."""
 
 import os
 import re
@@ -16,7 +16,7 @@ def is_url(path: str) -> bool:
 
 
 def plain_path(path: PathLike) -> str:
-    """A local path as a string, `file://` and `~` resolved; any other URL as it is."""
+    """Return a local path as a string, with `file://` and `~` resolved. Any other URL is returned as it is."""
     path = os.fspath(path)
     if path.startswith(("file://", "local://")):
         return str(filesystem(path)[1])
@@ -24,15 +24,15 @@ def plain_path(path: PathLike) -> str:
 
 
 def filesystem(url: str) -> tuple[Any, str]:
-    """The fsspec file system of a URL, and the path within it."""
+    """Return the fsspec file system of a URL, and the path within it."""
     from fsspec.core import url_to_fs
 
     try:
         return url_to_fs(url)
     except (ImportError, ValueError, OSError) as error:
-        raise StylometryError(f"{url}: {reason(error)}; check the address, and that its driver is installed") from None
+        raise StylometryError(f"{url}: {reason(error)}; check the address, and that its driver is installed") from error
 
 
 def reason(error: BaseException) -> str:
-    """An exception in a few words on one line."""
+    """Describe an exception in a few words on one line."""
     return getattr(error, "strerror", None) or " ".join(str(error).split()) or type(error).__name__

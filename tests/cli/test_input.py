@@ -1,4 +1,4 @@
-"""Input as people have it, through the command line. tests/io has the finer cases of each reader."""
+"""Input as people have it, through the command line. tests/io/read has the finer cases of each reader."""
 
 import csv
 import gzip
@@ -14,7 +14,7 @@ import zstandard
 
 from stylometry.io import limits
 
-IO_TESTS = Path(__file__).parents[1] / "io"
+IO_TESTS = Path(__file__).parents[1] / "io" / "read"
 SAMPLES = IO_TESTS / "samples"
 ESSAY = (SAMPLES / "essay.txt").read_text("utf-8").strip()
 FIRST, SECOND = ESSAY.split("\n\n", 2)[2], ESSAY.rsplit("\n\n", 3)[0]
@@ -116,7 +116,7 @@ def test_folders_and_globs_are_read_in_order_and_skipped_files_are_named(classif
     assert column(classify("in/**/*.md"), "id") == ["a/c.md"]
 
 
-def test_doubt_about_the_text_column_lists_the_columns(classify):
+def test_an_unclear_text_column_gives_a_list_of_the_columns(classify):
     result = classify(put("a.csv", table([{"pupil": "x", "body": FIRST, "content": "c"}])))
     assert (result.status, result.rows) == (1, [])
     assert "pupil, body, content" in result.err
@@ -162,11 +162,9 @@ def test_each_bad_record_is_one_row_that_names_its_place(classify, clean):
     assert "5 records" in result.err
 
 
-@pytest.mark.parametrize("name", ["a.jsonl.gz", "a.zip"])
-def test_a_truncated_archive_gives_its_whole_records_and_then_an_error(classify, clean, name):
-    data = jsonl([*ROWS, {"text": " ".join(map(str, range(5000)))}]).encode()
-    packed = build.archive({"a.jsonl": data}) if name == "a.zip" else gzip.compress(data)
-    result = classify(put(name, packed[:-2000]))
+def test_a_truncated_archive_gives_its_whole_records_and_then_an_error(classify, clean):
+    data = jsonl([*ROWS, {"text": " ".join(map(str, range(50_000)))}]).encode()
+    result = classify(put("a.jsonl.gz", gzip.compress(data)[:-2000]))
     assert (result.status, result.rows[:2]) == (3, clean)
     assert column(result, "reason_code")[2:] == ["truncated"]
 

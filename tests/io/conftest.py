@@ -10,7 +10,7 @@ import stylometry
 
 @pytest.fixture(scope="session")
 def build():
-    return SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("builders.py"))))
+    return SimpleNamespace(**runpy.run_path(str(Path(__file__).parent / "read" / "builders.py")))
 
 
 @pytest.fixture

@@ -1,94 +1,90 @@
-"""Bytes to text: by byte-order mark, then `--encoding`, then strict UTF-8, then Windows-1252 with a notice.
+"""Turning bytes into text. Beautiful Soup does the work, and it is imported only when some byte is not ASCII."""
 
-Statistical guessing is left out on purpose: it misreads English text in Windows-1252 too often.
-"""
-
-import codecs
+import io
 import logging
 import re
 from collections.abc import Iterator
 
+from stylometry.errors import option
+from stylometry.io import limits
 from stylometry.io.escaping import printable
-from stylometry.io.read.read_errors import Fault
-from stylometry.io.read.streams import Stream
+from stylometry.io.read.read_errors import ReadError, too_large
+from stylometry.io.read.streams import CHUNK_BYTES, Stream
 
 log = logging.getLogger("stylometry")
 
-_MARKS = {  # UTF-32's little-endian mark starts like UTF-16's, so it comes first
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# Windows gives the five bytes that its code page leaves undefined their Latin-1 values.
-_WINDOWS = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
-_STRAY_TO_WINDOWS = {0xDC00 + byte: _WINDOWS[byte] for byte in range(128, 256)}
-_STRAY = re.compile("[\udc80-\udcff]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-# An undecodable byte becomes a lone surrogate, which no valid UTF-8 holds: it spoils its own record and no other.
-_SPOIL = "stylometry.spoil"
-codecs.register_error(_SPOIL, lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+# This encoding takes any bytes. As the last in the list, it keeps the library from guessing with chardet or
+# charset-normalizer, which may or may not be installed and which often misread Windows-1252.
+_NO_MATCH = "cp037"
 
 
-def as_utf8(stream: Stream, encoding: str | None) -> Stream:
-    """The stream without its byte-order mark, and recoded if its encoding is known. `decode` does the rest."""
-    if stream.head.startswith(codecs.BOM_UTF8):
-        stream.drop(len(codecs.BOM_UTF8))
-        return stream
-    marked = next((name for mark, name in _MARKS.items() if stream.head.startswith(mark)), None)
-    if encoding and codecs.lookup(encoding).name == "utf-16":
-        encoding = _unmarked_utf16(stream.head) or "utf-16-le"
-    encoding = marked or encoding or _unmarked_utf16(stream.head)
-    if encoding is None:
-        return stream
-    recoded = Stream(_recoded(stream, encoding), stream.name)
-    recoded.encoding = encoding
-    return recoded
+class TextStream(io.TextIOWrapper):
+    """A file in a text format. Its reader cuts it into raw pieces, such as lines, and calls `decode` on each.
 
+    A byte-order mark or `encoding` holds for the whole file. With neither, a raw piece has one character for each
+    byte, and each piece is decoded alone. So memory stays flat, however late the first byte that is not ASCII comes.
+    """
 
-def _unmarked_utf16(head: bytes) -> str | None:
-    """In the Latin alphabet every other byte is zero."""
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 > 10 * min(even, odd):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+    def __init__(self, stream: Stream, encoding: str | None) -> None:
+        marked = None
+        if not stream.head[:4].isascii():
+            from bs4.dammit import EncodingDetector
 
+            rest, marked = EncodingDetector.strip_byte_order_mark(stream.head[:4].ljust(4))  # it needs four bytes
+        head = stream.head.removeprefix(stream.read(4 - len(rest)) if marked else b"")
+        self._known_encoding, self._has_warned = marked or encoding, False
+        super().__init__(stream, self._known_encoding or "latin-1", "surrogateescape", newline="")  # type: ignore[type-var]
+        self.head = head.decode(self.encoding, "replace").encode() if self._known_encoding else head
 
-def _recoded(stream: Stream, encoding: str) -> Iterator[bytes]:
-    decoder = codecs.getincrementaldecoder(encoding)(_SPOIL)
-    for chunk in stream:
-        yield decoder.decode(chunk).encode("utf-8", "surrogatepass")
-    yield decoder.decode(b"", final=True).encode("utf-8", "surrogatepass")
+    def as_bytes(self, raw: str) -> bytes:
+        """Return the file's own bytes, or UTF-8 if its encoding is known. Invalid bytes stay invalid."""
+        return raw.encode("utf-8" if self._known_encoding else "latin-1", "surrogatepass")
 
+    def decode(self, raw: str, declared: str | None = None) -> str:
+        """Return the text of a raw piece. `declared` is an encoding that the piece names itself."""
+        if len(raw) > limits.MAX_RECORD_BYTES:
+            raise too_large(limits.MAX_RECORD_BYTES)
+        if raw.isascii():
+            return raw
+        from bs4.dammit import UnicodeDammit
 
-def decode(data: bytes, stream: Stream) -> str:
-    """One record or line of a stream that has been through `as_utf8`."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        if stream.encoding:
-            raise bad_encoding(stream) from None
-    if not stream.noticed:
-        stream.noticed = True
-        log.warning("%s is not UTF-8; read as Windows-1252 (--encoding names another)", printable(stream.name))
-    text = data.decode("utf-8", "surrogateescape")
-    strays = _STRAY.subn("", text)[1]
-    if len(text) - len(text.encode("ascii", "ignore")) >= 2 * strays:
-        return text.translate(_STRAY_TO_WINDOWS)  # mostly UTF-8, with something pasted in
-    return codecs.charmap_decode(data, "strict", _WINDOWS)[0]  # type: ignore[arg-type]
+        encodings = ["utf-8"] if self._known_encoding else ["utf-8", declared or "windows-1252", "windows-1252"]
+        result = UnicodeDammit(self.as_bytes(raw), user_encodings=[*encodings, _NO_MATCH])
+        if result.original_encoding not in encodings:
+            raise self._bad_encoding()
+        if result.original_encoding not in ("utf-8", declared) and not self._has_warned:
+            self._has_warned = True
+            log.warning(
+                "%s is not UTF-8; read as Windows-1252 (%s names another)", printable(self.name), option("encoding")
+            )
+        return result.unicode_markup or ""
 
+    def raw_text(self, size: int) -> str:
+        try:
+            return self.read(size)
+        except UnicodeError as error:  # UTF-16 and UTF-32 cannot go on after invalid bytes
+            raise self._bad_encoding() from error
 
-def bad_encoding(stream: Stream) -> Fault:
-    return Fault("bad_encoding", f"not valid {stream.encoding}; name the right encoding with --encoding")
+    def raw_lines(self) -> Iterator[str]:
+        """Yield lines with their endings. A line over the limit is cut short, and `decode` refuses it."""
+        try:
+            while line := (rest := self.readline(limits.MAX_RECORD_BYTES + 1)):
+                while len(line) > limits.MAX_RECORD_BYTES and rest and not rest.endswith(("\n", "\r")):
+                    rest = self.readline(CHUNK_BYTES)
+                yield line
+        except UnicodeError as error:
+            raise self._bad_encoding() from error
+
+    def _bad_encoding(self) -> ReadError:
+        tried = self._known_encoding or "UTF-8 or Windows-1252"
+        return ReadError("bad_encoding", f"not valid {tried}; name the right encoding with {option('encoding')}")
 
 
 def without_surrogates(text: str) -> str:
-    """Half of a surrogate pair cannot be encoded. One character stands in for it, so offsets hold."""
-    if text.isascii():
-        return text
+    """Replace each lone surrogate, which cannot be encoded, with one U+FFFD, so that offsets stay the same."""
     try:
-        text.encode("utf-16-le")  # many times faster than searching
+        if not text.isascii():
+            text.encode("utf-16-le")  # many times faster than searching
     except UnicodeEncodeError:
-        return _SURROGATE.sub("\ufffd", text)
+        return re.sub("[\ud800-\udfff]", "\ufffd", text)
     return text

@@ -1,60 +1,54 @@
-"""Which format a file has, by its name and by its first bytes."""
+"""The table of formats, and which of them a file has by its name and by its first bytes."""
 
 import re
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from stylometry.io.read.read_errors import Fault
+from stylometry.errors import option
+from stylometry.io.read.read_errors import ReadError
 
-SUFFIXES = {
-    **dict.fromkeys([".txt", ".text", ".md", ".markdown"], "text"),
-    **dict.fromkeys([".jsonl", ".ndjson", ".jsonlines"], "jsonl"),
-    ".json": "json",
-    **dict.fromkeys([".csv", ".tsv", ".tab"], "delimited"),
-    **dict.fromkeys([".parquet", ".pq"], "parquet"),
-    **dict.fromkeys([".xlsx", ".xlsm"], "xlsx"),
-    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
-    **dict.fromkeys([".docx", ".docm"], "docx"),
-    ".odt": "odt",
-    ".pdf": "pdf",
-    ".zip": "zip",
-}
-COMPRESSED = (".gz", ".gzip", ".zst", ".zstd")
-ZIPPED = ("zip", "docx", "odt", "xlsx")
-BINARY = (*ZIPPED, "pdf", "parquet")
 
-_SYSTEM_FILES = ("__macosx", "thumbs.db", "desktop.ini")
-_SIGNATURES = {
-    "gzip": re.compile(rb"\x1f\x8b"),
-    "zstd": re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
-    "zip": re.compile(rb"PK\x03\x04|PK\x05\x06"),
-    "pdf": re.compile(rb"\s*%PDF-\d"),
-    "parquet": re.compile(rb"PAR1[\x00-\x1f]"),
+class Format(NamedTuple):
+    endings: tuple[str, ...]
+    is_binary: bool = False
+    signature: bytes | None = None  # a pattern for the first bytes
+
+
+# Each key is the name of a module in `formats`.
+FORMATS = {
+    "text": Format((".txt", ".text", ".md", ".markdown")),
+    "json": Format((".json", ".jsonl", ".ndjson", ".jsonlines")),
+    "delimited": Format((".csv", ".tsv", ".tab")),
+    "html": Format((".html", ".htm", ".xhtml")),
+    "docx": Format((".docx", ".docm"), True),
+    "odt": Format((".odt",), True),
+    "xlsx": Format((".xlsx", ".xlsm"), True),
+    "pdf": Format((".pdf",), True, rb"\s*%PDF-\d"),
+    "parquet": Format((".parquet", ".pq"), True, rb"PAR1[\x00-\x1f]"),
+    "zip": Format((".zip",), True, rb"PK\x03\x04|PK\x05\x06"),
+    "gzip": Format((".gz", ".gzip"), True, rb"\x1f\x8b"),
+    "zstd": Format((".zst", ".zstd"), True, rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
 }
-_REFUSED = {
-    re.compile(rb"\xd0\xcf\x11\xe0"): "an old or password-protected Office file; save it as plain DOCX or XLSX",
-    re.compile(rb"\{\\rtf"): "an RTF file; save it as DOCX or text",
-    re.compile(rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\x00 ]", re.S): (
-        "an archive other than ZIP, gzip or zstd; unpack it first"
-    ),
-    re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a"): "a picture; run it through OCR first",
-}
+COMPRESSED = FORMATS["gzip"].endings + FORMATS["zstd"].endings
+
+_BY_ENDING = {ending: kind for kind, format in FORMATS.items() for ending in format.endings if ending not in COMPRESSED}
 _CONTROL_CODES = bytes([*range(9), *range(14, 26), *range(28, 32)])
-_BINARY_SHARE = 0.03  # random bytes have three times this share of control codes, and text has next to none
-_STRAY_CODES = 4
+_BINARY_SHARE = 0.03  # random bytes have three times this share of control codes, and text has almost none
+_STRAY_CODES = 4  # so many control codes are allowed even in a short text
 _JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*"[^\n]*?"\s*:|\s*\[\s*"[^\n]*"\s*[,\]]|\s*\[\s*\]\s*$')
 _JSON_LINE = re.compile(rb'\{\s*"[^"]*"\s*:.*\}\s*')
 _HTML_START = re.compile(rb"\s*(<\?xml[^>]*>\s*)?(<!--.{0,999}?-->\s*)?<(!doctype\s+html|html[\s>])", re.I | re.S)
 
 
 def is_hidden(name: str) -> bool:
-    """Hidden files, Word's lock files, and what file managers leave behind."""
-    return name.startswith((".", "~$")) or name.lower() in _SYSTEM_FILES
+    """Tell whether a name is that of a hidden file, a lock file of Word, or a file manager's own file."""
+    return name.startswith((".", "~$")) or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
 
 
 def by_name(name: str) -> str | None:
-    """The format that a name promises, under any compression."""
+    """Return the format that a name's ending stands for. The ending of a compression is skipped."""
     path = PurePosixPath(name.lower())
-    return SUFFIXES.get(PurePosixPath(path.stem).suffix if path.suffix in COMPRESSED else path.suffix)
+    return _BY_ENDING.get(PurePosixPath(path.stem).suffix if path.suffix in COMPRESSED else path.suffix)
 
 
 def is_readable(name: str) -> bool:
@@ -62,26 +56,36 @@ def is_readable(name: str) -> bool:
 
 
 def by_signature(head: bytes) -> str | None:
-    """A binary format or a compression. Its signature counts for more than the file's name."""
-    for signature, what in _REFUSED.items():
-        if signature.match(head):
-            raise Fault("unsupported_format", f"this is {what}")
-    return next((kind for kind, signature in _SIGNATURES.items() if signature.match(head)), None)
+    """Return the binary format that starts with these bytes. A known format that has no reader is refused."""
+    for kind, format in FORMATS.items():
+        if format.signature and re.match(format.signature, head):
+            return kind
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        raise ReadError("unsupported_format", "an old or password-protected Office file; save it as plain DOCX or XLSX")
+    if b"\0" in head or head.startswith(b"{\\rtf"):  # an essay may start with the letters of a signature, as "GIF"
+        import filetype
+
+        if ending := filetype.guess_extension(head):
+            raise ReadError("unsupported_format", f"{ending.upper()} files are not read; unpack it, or save it as text")
+    return None
 
 
-def by_content(head: bytes, promised: str | None) -> str | None:
-    """The format of UTF-8 text, where its start settles it, and otherwise the one promised."""
+def by_content(head: bytes, named_kind: str | None) -> str | None:
+    """Return the format of a text file. Its start decides only if its name says nothing, or says plain text."""
     starts_as_json = _JSON_START.match(head)
     control_codes = len(head) - len(head.translate(None, _CONTROL_CODES))
     if not starts_as_json and control_codes > max(_STRAY_CODES, _BINARY_SHARE * len(head)):
-        raise Fault("unsupported_format", "this is not text; save it as text, DOCX or PDF, or give --encoding")
-    if promised not in (None, "text"):
-        return promised
+        message = (
+            f"this is not text, or it is UTF-16 with no byte-order mark; save it as UTF-8, or give {option('encoding')}"
+        )
+        raise ReadError("unsupported_format", message)
+    if named_kind not in (None, "text"):
+        return named_kind
     if _HTML_START.match(head):
         return "html"
-    if starts_as_json and promised is None:
+    if starts_as_json and named_kind is None:
         return "json"
     lines = [line for line in head.splitlines() if line.strip()]
     records = sum(1 for line in lines if _JSON_LINE.fullmatch(line))
     # One broken line at the top must not turn a stream of records into a single essay.
-    return "jsonl" if records and 2 * records >= len(lines) else promised
+    return "json" if records and 2 * records >= len(lines) else named_kind

@@ -1,4 +1,4 @@
-"""Labelled texts, for training and evaluating."""
+"""Reads labelled texts for training and evaluating."""
 
 import logging
 import os
@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from stylometry.errors import StylometryError
+from stylometry.errors import StylometryError, option
 from stylometry.io.escaping import listing, printable
 from stylometry.io.jsonvalues import loads
 from stylometry.io.paths import PathLike, plain_path
 from stylometry.io.read.fields import bad_record
-from stylometry.io.read.read_errors import Fault
+from stylometry.io.read.read_errors import ReadError
 from stylometry.io.read.reader import read_source
 from stylometry.io.read.records import MISSING, ReadOptions, Record, fold
 from stylometry.io.read.sources import STDIN, Source, find_sources, path_parts
@@ -46,7 +46,7 @@ def canonical_label(raw: object) -> str | None:
 
 
 def blank_separators(text: str) -> str:
-    """PAN's collaboration data has stray `_SEP_` marks. As many spaces take their place, so offsets hold."""
+    """Replace the stray `_SEP_` marks in PAN's collaboration data with spaces, so that offsets stay the same."""
     return text.replace(_SEPARATOR, " " * len(_SEPARATOR))
 
 
@@ -58,31 +58,33 @@ def read_labelled(
     *,
     on_bad: Callable[[Record], None] | None = None,
 ) -> list[Example]:
-    """Every text with its label: the field `label_field` (by default `label`), or else the name of its folder.
+    """Read every text with its label: the field `label_field` (by default `label`), or else the name of its folder.
 
     A record that cannot be read or has no label is left out, and goes to `on_bad` or else into a warning.
     """
     names = [plain_path(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
-    found = [(source, record) for source in find_sources(names) for record in read_source(source, options)]
-    good = [record for _, record in found if record.error is None]
-    if found and not good:
-        raise StylometryError(f"no record could be read; the first: {found[0][1].error}")
-    if not found:
+    loaded = [(source, record) for source in find_sources(names) for record in read_source(source, options)]
+    good = [record for _, record in loaded if record.error is None]
+    if loaded and not good:
+        raise StylometryError(f"no record could be read; the first: {loaded[0][1].error}")
+    if not loaded:
         raise StylometryError("the input holds no records; check the files")
-    _require_field(good, group_field, "--group-field")
-    _require_field(good, label_field, "--label-field")
-    folder_labels = {} if label_field else _folder_labels(found, names)
+    _require_field(good, group_field, option("group_field"))
+    _require_field(good, label_field, option("label_field"))
+    folder_labels = {} if label_field else _folder_labels(loaded, names)
     if not folder_labels:
-        _require_field(good, label_field or "label", "--label-field, or keep each class in a folder of its own")
+        _require_field(
+            good, label_field or "label", f"{option('label_field')}, or keep each class in a folder of its own"
+        )
     examples = []
-    for index, (source, record) in enumerate(found):
+    for index, (source, record) in enumerate(loaded):
         if record.error is None:
             try:
                 label = folder_labels.get(index) or _label(record, label_field or "label")
                 examples.append(_example(record, label, group_field or "group", source.path))
                 continue
-            except Fault as fault:
-                record = bad_record(record.id, record.place, fault, dict(record.fields))
+            except ReadError as error:
+                record = bad_record(record.id, record.place, error, dict(record.fields))
         if on_bad:
             on_bad(record)
         else:
@@ -90,11 +92,11 @@ def read_labelled(
     return examples
 
 
-def _require_field(records: list[Record], name: str | None, remedy: str) -> None:
+def _require_field(records: list[Record], name: str | None, fix: str) -> None:
     if name and all(record.get(name, MISSING) is MISSING for record in records):
         first = records[0]
         raise StylometryError(
-            printable(f"{first.place}: no field {name!r} among {listing(first.fields)}; name it with {remedy}")
+            printable(f"{first.place}: no field {name!r} among {listing(first.fields)}; name it with {fix}")
         )
 
 
@@ -102,7 +104,7 @@ def _label(record: Record, name: str) -> str:
     raw = record.get(name)
     label = None if isinstance(raw, list | dict) else _as_name(raw)
     if label is None:
-        raise Fault("bad_label", f"no label in {name!r}; give the record one class, or remove it")
+        raise ReadError("bad_label", f"no label in {name!r}; give the record one class, or remove it")
     # A table that has been through pandas spells whole numbers 0.0 and 1.0.
     return label.removesuffix(".0") if label.removesuffix(".0").isdecimal() else label
 
@@ -133,21 +135,21 @@ def _spans(value: Any, length: int) -> tuple[tuple[int, int], ...] | None:
             return spans
     except (TypeError, ValueError, KeyError, OverflowError):
         pass
-    raise Fault("bad_label", "'machine_spans' is not a list of [start, end] offsets within the text; mend it")
+    raise ReadError("bad_label", "'machine_spans' is not a list of [start, end] offsets within the text; fix it")
 
 
-def _folder_labels(found: list[tuple[Source, Record]], inputs: list[str]) -> dict[int, str]:
-    """The class of each record in a file without labels, by its index; empty if the folders are no classes."""
-    labelled = {source.path for source, record in found if record.get("label", MISSING) is not MISSING}
+def _folder_labels(loaded: list[tuple[Source, Record]], inputs: list[str]) -> dict[int, str]:
+    """Map the index of each record in an unlabelled file to its folder's class, if the folders are classes."""
+    labelled = {source.path for source, record in loaded if record.get("label", MISSING) is not MISSING}
     paths = {
-        index: _own_path(source, record)
-        for index, (source, record) in enumerate(found)
+        index: _full_path(source, record)
+        for index, (source, record) in enumerate(loaded)
         if source.path not in labelled and source.path != STDIN and record.error is None
     }
     if not paths:
         return {}
     depth = len(os.path.commonprefix([parts[:-1] for parts in paths.values()]))
-    # Folders or files called human and machine settle it, at whatever depth: `2024/human/a.txt`, `machine.jsonl`.
+    # Folders or files called human and machine decide the class at any depth: `2024/human/a.txt`, `machine.jsonl`.
     named = {index: _named_class(parts[max(depth - 1, 0) :]) for index, parts in paths.items()}
     if len(inputs) > 1 and all(map(os.path.isdir, inputs)):
         roots = [path_parts(os.path.abspath(name)) for name in inputs]
@@ -160,14 +162,14 @@ def _folder_labels(found: list[tuple[Source, Record]], inputs: list[str]) -> dic
     return labels if has_classes else {}
 
 
-def _own_path(source: Source, record: Record) -> list[str]:
-    """The folders inside an archive count too."""
+def _full_path(source: Source, record: Record) -> list[str]:
+    """Return the parts of a record's path, with the folders inside an archive."""
     member = record.place.removeprefix(source.name)
     return path_parts(source.path + (member if member.startswith("/") else ""))
 
 
 def _named_class(parts: list[str]) -> str | None:
-    """The innermost such folder, or else the file. A folder `ai` that holds other classes is a topic, not a class."""
+    """Return the innermost folder that is named after a class, or else the file if it is."""
     names = [*reversed(parts[1:-1] or parts[:-1]), parts[-1].partition(".")[0]]
     if len(parts) == 2:
         names.reverse()

@@ -1,8 +1,11 @@
-"""Why a record could not be read: a fixed code for programs, and words for people."""
+"""Why a record could not be read: a fixed code for programs, and a message for people."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 from stylometry.io import limits
+from stylometry.io.paths import reason
 
 Code = Literal[
     "ambiguous_field",
@@ -21,46 +24,41 @@ Code = Literal[
 ]
 
 
-class Fault(Exception):
-    """Raised, it ends a file; yielded in place of a row, it spoils that row alone. Either way it becomes a record."""
+class ReadError(Exception):
+    """Becomes a bad record. A reader raises it to end the file, or yields it in place of one row and goes on."""
 
-    def __init__(self, code: Code, message: str, salvage: dict | None = None) -> None:
+    def __init__(self, code: Code, message: str, fields: dict | None = None) -> None:
         super().__init__(message)
         self.code = code
-        self.salvage = salvage or {}  # the fields that could still be made out, so that the row keeps its id
+        self.fields = fields or {}  # the fields that could still be read, so that the row keeps its id
 
 
-class FieldFault(Fault):
-    """A whole file cannot be read until a flag says which field to take."""
+class FieldError(ReadError):
+    """No row of a file can be read until the user says which field to take."""
 
 
-def record_too_large(salvage: dict | None = None) -> Fault:
-    return Fault("too_large", f"larger than the limit of {limits.in_mib(limits.MAX_RECORD_BYTES)}; split it", salvage)
+def too_large(limit: int) -> ReadError:
+    return ReadError("too_large", f"larger than the limit of {limits.in_mib(limit)}; split it")
 
 
-def text_too_long() -> Fault:
-    return Fault("too_large", f"the text is over the limit of {limits.MAX_TEXT_CHARACTERS:,} characters; split it")
+def text_too_long() -> ReadError:
+    return ReadError("too_large", f"the text is over the limit of {limits.MAX_TEXT_CHARACTERS:,} characters; split it")
 
 
-def archive_too_large() -> Fault:
-    return Fault(
-        "too_large",
-        f"unpacks to over {limits.in_mib(limits.MAX_ARCHIVE_BYTES)} and {limits.MAX_ARCHIVE_RATIO} times its size; "
-        "if you trust it, unpack it first",
-    )
+@contextmanager
+def file_errors(*kinds: type[Exception]) -> Iterator[None]:
+    """Report exceptions of these kinds as errors in the file. The default is any kind, as parsers raise nearly any.
 
-
-def cut_off() -> Fault:
-    return Fault("truncated", "the file is cut off here; copy or download it again")
-
-
-def as_fault(error: Exception) -> Fault:
-    """Parsers of outside formats raise nearly any exception on a damaged file."""
-    if isinstance(error, Fault):
-        return error
-    if isinstance(error, EOFError):
-        return cut_off()
-    if isinstance(error, OSError) and error.strerror:
-        return Fault("unreadable", f"cannot be read ({error.strerror}); check the file and its permissions")
-    detail = " ".join(str(error).split())[:120] or type(error).__name__
-    return Fault("unreadable", f"the file is damaged ({detail}); save or copy it again")
+    Use the default only around calls into a library, so that a bug of ours is never reported as a damaged file.
+    """
+    try:
+        yield
+    except (ReadError, ImportError, MemoryError):
+        raise
+    except kinds or Exception as error:  # noqa: B030
+        if isinstance(error, EOFError):
+            raise ReadError("truncated", "the file is cut off; copy or download it again") from error
+        if isinstance(error, OSError) and error.strerror:
+            message = f"cannot be read ({error.strerror}); check the file and its permissions"
+            raise ReadError("unreadable", message) from error
+        raise ReadError("unreadable", f"the file is damaged ({reason(error):.120}); save or copy it again") from error

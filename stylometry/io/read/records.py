@@ -1,11 +1,11 @@
-"""What every reader gives: one record for each text, good or bad."""
+"""The record that every reader gives for each text, and the options of reading."""
 
-import codecs
+import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from stylometry.errors import UsageError
+from stylometry.errors import UsageError, option
 
 MISSING: Any = object()
 
@@ -22,8 +22,8 @@ class Record:
     error_code: str | None = None
 
     def get(self, path: str, default: Any = None) -> Any:
-        """A field of the source record. A dotted path reaches into nested records and lists."""
-        value = look_up(self.fields, path)
+        """Return a field of the source record. A dotted path reaches into nested records and lists."""
+        value = get_field(self.fields, path)
         return default if value is MISSING else value
 
 
@@ -33,27 +33,23 @@ class ReadOptions:
     id_field: str | None = None
     encoding: str | None = None
     need_text: bool = True  # off for files of predictions or of labels alone, whose records then have the text ""
-    every_row: bool = False  # one bad record a row, not one a file, where a whole file lacks the text field
+    every_row: bool = False  # if a whole file lacks the text field, give a bad record for each row, not just one
 
     def __post_init__(self) -> None:
-        if self.encoding is None:
-            return
         try:
-            "a".encode(self.encoding)  # refuses codecs such as "hex", which are not for text
-            codecs.getincrementaldecoder(self.encoding)
-        except (LookupError, ValueError):
-            raise UsageError(
-                f"unknown encoding {self.encoding!r}; give --encoding a name such as utf-8, cp1251 or shift_jis"
-            ) from None
+            io.TextIOWrapper(io.BytesIO(), "utf-8" if self.encoding is None else self.encoding).read()
+        except (LookupError, ValueError) as error:
+            fix = f"give {option('encoding')} a name such as utf-8, cp1251 or shift_jis"
+            raise UsageError(f"unknown encoding {self.encoding!r}; {fix}") from error
 
 
 def fold(name: object) -> str:
-    """A field's name as it is compared: in any letter case, and without the spaces around it."""
+    """Prepare a field's name for comparing: letter case and the spaces around it do not count."""
     return str(name).strip().casefold()
 
 
-def look_up(value: Any, path: str) -> Any:
-    """The value at `path`, or MISSING. A name that is spelled exactly so wins, even if it has a dot in it."""
+def get_field(value: Any, path: str) -> Any:
+    """Return the value at `path`, or MISSING. A field with exactly that name wins, even if it has a dot."""
     if isinstance(value, Mapping):
         if path in value:
             return value[path]
@@ -67,4 +63,4 @@ def look_up(value: Any, path: str) -> Any:
     else:
         return MISSING
     head, dot, rest = path.partition(".")
-    return look_up(look_up(value, head), rest) if dot else MISSING
+    return get_field(get_field(value, head), rest) if dot else MISSING

@@ -1,121 +1,65 @@
-"""Bytes on their way from a file to a format's reader, a chunk at a time."""
+"""The bytes of a file, on their way to the reader of its format."""
 
+import io
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 from stylometry.io import limits
-from stylometry.io.read.read_errors import Fault, record_too_large
+from stylometry.io.read.read_errors import ReadError, file_errors, too_large
 
-CHUNK_BYTES = 1 << 18
-HEAD_BYTES = 1 << 16  # enough to tell formats apart
+CHUNK_BYTES = 1 << 16  # small enough to stay in the CPU's cache, and large enough to tell formats apart
 _SPOOL_IN_MEMORY = 16 * limits.MIB
 
 
-class Overlong(bytes):
-    """The start of a line that is over the limit; the rest was dropped unread."""
+class Stream(io.RawIOBase):
+    """A named file that shows its first bytes as `head`, counts the bytes read, and raises ReadError if it fails.
 
+    `packed` is the stream that `file` unpacks, if any. `can_seek` says that `file` has fast random access.
+    """
 
-class Stream:
-    """Chunks that can be gone through once, with a look at their `head` beforehand."""
+    def __init__(self, file: Any, name: str, can_seek: bool = False, packed: "Stream | None" = None) -> None:
+        self.name, self.bytes_read = name, 0
+        self._file, self._can_seek, self._packed = file, can_seek, packed
+        with file_errors():
+            self.head: bytes = file.read(CHUNK_BYTES)
+        self._buffer = io.BytesIO(self.head)
 
-    def __init__(self, chunks: Iterable[bytes], name: str, file: IO[bytes] | None = None) -> None:
-        self.name = name
-        self.file = file  # the same bytes with random access, where that is to be had
-        self.encoding: str | None = None  # set once the bytes were turned into UTF-8 from a known encoding
-        self.noticed = False  # whether the user was told of a guess at the encoding
-        self._rest = iter(chunks)
-        self._error: Exception | None = None
-        start = bytearray()
-        try:
-            while len(start) < HEAD_BYTES and (chunk := next(self._rest, None)) is not None:
-                start += chunk
-        except Exception as error:  # it waits its turn, so that the records before it are not lost
-            self._error = error
-        self._start = bytes(start)
-        self.head = self._start[:HEAD_BYTES]
+    def readable(self) -> bool:
+        return True
 
-    def __iter__(self) -> Iterator[bytes]:
-        yield self._start
-        if self._error:
-            raise self._error
-        yield from self._rest
+    def read(self, size: int) -> bytes:  # type: ignore[override]
+        if not (data := self._buffer.read(size)):
+            with file_errors():
+                self._buffer = io.BytesIO(self._file.read(CHUNK_BYTES))
+            data = self._buffer.read(size)
+        self.bytes_read += len(data)
+        if self._packed:
+            check_unpacked_size(self._packed.bytes_read, self.bytes_read)
+        return data
 
-    def drop(self, count: int) -> None:
-        """Leave out the first bytes."""
-        self._start, self.head, self.file = self._start[count:], self.head[count:], None
-
-    def whole(self) -> bytes:
-        """All the bytes, as one record."""
-        chunks, size = [], 0
-        for chunk in self:
-            size += len(chunk)
-            if size > limits.MAX_RECORD_BYTES:
-                raise record_too_large()
-            chunks.append(chunk)
-        return b"".join(chunks)
-
-    def lines(self) -> Iterator[bytes]:
-        """Lines with their endings, which may be LF, CRLF or CR."""
-        return chain.from_iterable(self._line_lists())
-
-    def _line_lists(self) -> Iterator[list[bytes]]:
-        pieces: list[bytes] = []  # of the line that is not yet whole
-        size = 0
-        for chunk in _unsplit_line_ends(self):
-            lines = chunk.splitlines(keepends=True)
-            tail = b"" if chunk.endswith((b"\n", b"\r")) else lines.pop()
-            if lines:
-                lines[0] = _joined([*pieces, lines[0]], size + len(lines[0]))
-                pieces, size = [], 0
-                if len(chunk) > limits.MAX_RECORD_BYTES:
-                    lines[1:] = [_joined([line], len(line)) for line in lines[1:]]
-                yield lines
-            if tail and size <= limits.MAX_RECORD_BYTES:
-                pieces.append(tail)
-                size += len(tail)
-        if pieces:
-            yield [_joined(pieces, size)]
+    def readinto(self, buffer: Any) -> int:
+        return io.BytesIO(self.read(len(buffer))).readinto(buffer)
 
     @contextmanager
-    def seekable(self, limit: int | None = None) -> Iterator[IO[bytes]]:
-        """For formats that are read from the end. A pipe or a compressed file is copied to a temporary one."""
-        if self.file is not None:
-            _check_size(self.file.seek(0, 2), limit)
-            self.file.seek(0)
-            yield self.file
-            return
+    def random_access(self, limit: int | None = None) -> Iterator[IO[bytes]]:
+        """Give a file that can seek. A pipe or a compressed file is first copied to a temporary file."""
         with tempfile.SpooledTemporaryFile(_SPOOL_IN_MEMORY) as copy:
-            for chunk in self:
+            while not self._can_seek and not (limit and copy.tell() > limit) and (chunk := self.read(CHUNK_BYTES)):
                 copy.write(chunk)
-                _check_size(copy.tell(), limit)
-            copy.seek(0)
-            yield copy
+            file = self._file if self._can_seek else copy
+            if limit and file.seek(0, io.SEEK_END) > limit:
+                raise too_large(limit)
+            file.seek(0)
+            yield file
+
+    def position(self) -> int:
+        """Return about how far reading has come, also when a reader uses `random_access`."""
+        return self._file.tell() if self._can_seek and not self.bytes_read else self.bytes_read
 
 
-def chunks_of(file: IO[bytes]) -> Iterator[bytes]:
-    while chunk := file.read(CHUNK_BYTES):
-        yield chunk
-
-
-def _unsplit_line_ends(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """No chunk is empty, and none ends between a CR and its LF."""
-    held = b""
-    for chunk in chunks:
-        chunk = held + chunk
-        held = b"\r" if chunk.endswith(b"\r") else b""
-        if len(chunk) > len(held):
-            yield chunk.removesuffix(held)
-    if held:
-        yield held
-
-
-def _joined(pieces: list[bytes], size: int) -> bytes:
-    return Overlong(b"".join(pieces[:2])[:HEAD_BYTES]) if size > limits.MAX_RECORD_BYTES else b"".join(pieces)
-
-
-def _check_size(size: int, limit: int | None) -> None:
-    if limit is not None and size > limit:
-        raise Fault("too_large", f"larger than the limit of {limits.in_mib(limit)}; split it, or save it as text")
+def check_unpacked_size(packed: int, unpacked: int) -> None:
+    if unpacked > limits.MAX_ARCHIVE_BYTES and unpacked > limits.MAX_ARCHIVE_RATIO * packed:
+        size = f"{limits.in_mib(limits.MAX_ARCHIVE_BYTES)} and {limits.MAX_ARCHIVE_RATIO} times its size"
+        raise ReadError("too_large", f"unpacks to over {size}; if you trust it, unpack it first")

@@ -1,1 +1,4 @@
-"""One module a format. A document format has `read_text`; a format that holds many records has `read_rows`."""
+"""One module for each format in `file_types.FORMATS`. It gets a Stream if the format is binary, or else a TextStream.
+
+A document has `read_text(stream)`, a file of many records `read_rows(stream, options)`, a compression `unpack(file)`.
+"""

@@ -2,196 +2,153 @@
 
 import csv
 import re
-from collections import Counter, deque
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
+from typing import Any, NamedTuple
 
 from stylometry.io import limits
-from stylometry.io.read.decoding import bad_encoding, decode
+from stylometry.io.read.decoding import TextStream
 from stylometry.io.read.fields import Row
 from stylometry.io.read.formats.table import HEADER_SEARCH_ROWS, filled, find_header, no_header, table_rows
-from stylometry.io.read.read_errors import Fault, record_too_large
+from stylometry.io.read.read_errors import ReadError, too_large
 from stylometry.io.read.records import ReadOptions
-from stylometry.io.read.streams import Overlong, Stream
 
 _SEPARATORS = ",;\t|"
-_SAMPLE_LINES = 200
-_LEAST_FIT = 0.5
-_LONGEST_HEADER = 2000  # characters
+_SAMPLE_LINES = 200  # enough for the title rows, the header and a few rows of several lines
+_MIN_FIT = 0.5  # a text is taken for a table only if this share of its rows are as wide as the header
+_LONGEST_HEADER = 2000  # characters; a longer first line is a paragraph
 _COLUMN_NAME = re.compile(r"\S+( \S+)?(?<![.!?])")  # a clause between commas is longer, or ends a sentence
-_TIGHT_SEPARATOR = re.compile(r"[,;\t]\S")
-_SPOILED = "\udcff"  # stands for bytes that the encoding does not have
+_WHOLE_CELL = re.compile(r'("?)[ !#-~]*\1')  # ASCII, and not cut at a separator inside quotes
+_FIELD_LIMIT_LOCK = threading.Lock()
 
 
-@dataclass(frozen=True)
-class _Layout:
+class _Dialect(NamedTuple):
     separator: str
     header: list[str]
-    header_lines: int  # up to the end of the header
+    header_lines: int  # the lines up to the end of the header
     fit: float  # the share of the rows below that are as wide as the header
     spaced: bool  # typed by hand, with a space after each separator
 
 
-class _LongLine(str):
-    """The start of a line that is over the limit."""
-
-
-def read_rows(stream: Stream, options: ReadOptions) -> Iterator[Row]:
-    lines = _text_lines(stream)
-    sample: list[str] = []
-    failure = None
-    try:
-        sample.extend(islice(lines, _SAMPLE_LINES))
-    except Exception as error:  # it waits until the rows before it are out
-        failure = error
-    layout = _find_layout(sample, options)
-    if layout:
-        body = _body(chain(sample[layout.header_lines :], lines, _raising(failure)), layout, stream)
-        yield from table_rows(layout.header, body, options)
-    elif failure:
-        raise failure
+def read_rows(stream: TextStream, options: ReadOptions) -> Iterator[Row]:
+    lines = (_decoded(raw, stream) for raw in stream.raw_lines() if raw != "\x1a")  # Ctrl-Z ends files from DOS
+    start = list(islice(lines, _SAMPLE_LINES))
+    sample = [line for line, _ in start]
+    if dialect := _find_dialect(sample, options):
+        yield from table_rows(dialect.header, _body(chain(start[dialect.header_lines :], lines), dialect), options)
     elif any(line.strip(_SEPARATORS + " \r\n") for line in sample):
-        tables = [[cells for cells, _ in _sample_rows(sample, separator)] for separator in _SEPARATORS]
-        raise no_header(max(tables, key=_evenness), options)
-
-
-def _evenness(rows: list[list[str]]) -> int:
-    """How many rows share one width above 1. The true separator makes the most."""
-    return max(Counter(len(cells) for cells in rows if len(cells) > 1).values(), default=0)
+        tables = [_sample_rows(sample, separator)[0] for separator in _SEPARATORS]
+        table = max(tables, key=lambda rows: sum(len(cells) > 1 for cells in rows))  # the true separator splits most
+        raise next((error for _, error in start if error), None) or no_header(table, options)
 
 
 def is_table(head: bytes, options: ReadOptions, is_nameless: bool) -> bool:
-    """Whether text is a table and not an essay. Excel saves tables as `.txt`, and standard input has no name."""
+    """Tell a table from an essay. Excel saves tables as `.txt`, and standard input has no name."""
     lines = [line.decode("utf-8", "replace") for line in head.splitlines(keepends=True)[:_SAMPLE_LINES]]
     if len(lines) < 2:
         return False
-    if is_nameless and _starts_as_table(lines):
+    if is_nameless and any(_starts_with_header(lines, separator) for separator in ",;\t"):
         return True  # even with no text column, so that the user is asked for it
-    if not is_nameless and (len(lines[0]) > _LONGEST_HEADER or not _TIGHT_SEPARATOR.search(lines[0])):
-        return False  # nearly every essay leaves here, and costs no more
-    layout = _find_layout(lines, options)
-    if layout is None or layout.separator == "|":  # a table within Markdown is part of the text
+    if not is_nameless and (len(lines[0]) > _LONGEST_HEADER or not re.search(r"[,;\t]\S", lines[0])):
+        return False  # this is the fast path for nearly every essay
+    dialect = _find_dialect(lines, options)
+    if dialect is None or dialect.separator == "|":  # a table within Markdown is part of the text
         return False
-    if options.text_field and is_nameless:
-        return True
-    names = filled(layout.header)
-    is_plain = len(names) > 1 and all(map(_COLUMN_NAME.fullmatch, names)) and layout.fit >= _LEAST_FIT
-    return is_plain and (is_nameless or (layout.header_lines == 1 and not layout.spaced))
+    names = filled(dialect.header)
+    is_plain = len(names) > 1 and all(map(_COLUMN_NAME.fullmatch, names)) and dialect.fit >= _MIN_FIT
+    if is_nameless:
+        return is_plain or bool(options.text_field)
+    return is_plain and dialect.header_lines == 1 and not dialect.spaced
 
 
-def _starts_as_table(lines: list[str]) -> bool:
-    for separator in _SEPARATORS.replace("|", ""):
-        header, *rows = [cells for cells, _ in _sample_rows(lines, separator)] or [[]]
-        if len(header) > 1 and all(map(str.isidentifier, header)) and f"{separator} " not in lines[0]:
-            return bool(rows) and sum(len(cells) == len(header) for cells in rows) >= _LEAST_FIT * len(rows)
-    return False
+def _starts_with_header(lines: list[str], separator: str) -> bool:
+    header, *rows = _sample_rows(lines, separator)[0] or [[]]
+    are_names = len(header) > 1 and all(map(str.isidentifier, header)) and f"{separator} " not in lines[0]
+    return are_names and _fit(header, rows) >= _MIN_FIT
 
 
-def _raising(error: Exception | None) -> Iterator[str]:
-    if error:
-        raise error
-    yield from ()
+def _fit(header: list[str], rows: list[list[str]]) -> float:
+    return sum(len(cells) == len(header) for cells in rows) / max(len(rows), 1)
 
 
-def _text_lines(stream: Stream) -> Iterator[str]:
-    for line in stream.lines():
-        if type(line) is Overlong:
-            yield _LongLine(line.decode("utf-8", "replace"))
-        elif line != b"\x1a":  # DOS marked the end of a file so
-            text = line.decode("utf-8", "surrogatepass") if stream.encoding else decode(line, stream)
-            yield text.removeprefix("\ufeff")
+def _decoded(raw: str, stream: TextStream) -> tuple[str, ReadError | None]:
+    """Return the line and no error, or the raw line and its error. Its quotes still show where the row ends."""
+    try:
+        return stream.decode(raw), None
+    except ReadError as error:
+        return raw, error
 
 
-def _find_layout(lines: list[str], options: ReadOptions) -> _Layout | None:
-    # The csv module has one limit for the whole process. It is only ever raised, so it breaks no other reader.
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_BYTES))
-    layouts = []
+def _find_dialect(lines: list[str], options: ReadOptions) -> _Dialect | None:
+    dialects = []
     for separator in _SEPARATORS:
-        rows = _sample_rows(lines, separator)
-        index = find_header([cells for cells, _ in rows], options)
-        if index is not None:
-            header, end = rows[index]
-            widths = [len(cells) for cells, _ in rows[index + 1 :] if filled(cells)]
-            fit = widths.count(len(header)) / max(len(widths), 1)
-            layouts.append(_Layout(separator, header, end, fit, _is_spaced(lines[end - 1 :], separator)))
-    return max(layouts, key=lambda layout: (len(layout.header), layout.fit), default=None)
+        rows, ends = _sample_rows(lines, separator)
+        if (index := find_header(rows, options)) is not None:
+            top = _sample_rows(lines[ends[index] - 1 :], separator, skip_spaces=False)[0][:2]
+            spaced = all(len(cells) > 1 and all(cell[:1] in ("", " ") for cell in cells[1:]) for cells in top)
+            dialects.append(_Dialect(separator, rows[index], ends[index], _fit(rows[index], rows[index + 1 :]), spaced))
+    return max(dialects, key=lambda dialect: (len(dialect.header), dialect.fit), default=None)
 
 
-def _is_spaced(lines: list[str], separator: str) -> bool:
-    """Whether the header and the first row have a space after every separator."""
-    rows = islice(filter(filled, csv.reader(lines, delimiter=separator)), 2)
-    return all(len(cells) > 1 and all(cell[:1] in ("", " ") for cell in cells[1:]) for cells in rows)
-
-
-def _sample_rows(lines: list[str], separator: str) -> list[tuple[list[str], int]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows: list[tuple[list[str], int]] = []
+def _sample_rows(lines: list[str], separator: str, skip_spaces: bool = True) -> tuple[list[list[str]], list[int]]:
+    """Return the first rows that are not empty, and the number of the last line of each."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=skip_spaces)
+    rows: list[list[str]] = []
+    ends = []
     with suppress(csv.Error):
-        rows.extend(islice(((cells, reader.line_num) for cells in reader if filled(cells)), HEADER_SEARCH_ROWS))
-    return rows
+        while len(rows) < HEADER_SEARCH_ROWS and (cells := _next_row(reader)) is not None:
+            if filled(cells):
+                rows.append(cells)
+                ends.append(reader.line_num)
+    return rows, ends
 
 
-def _body(lines: Iterator[str], layout: _Layout, stream: Stream) -> Iterator[tuple[str, list[str] | Fault]]:
-    taken: list[str] = []  # the lines of the row that is being read
-    again: deque[str] = deque()
+def _next_row(reader: Iterator[list[str]]) -> Any:
+    """Read a row, or None at the end. The limit on a cell's size holds for the whole process, so it is put back."""
+    with _FIELD_LIMIT_LOCK:
+        before = csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_BYTES))
+        try:
+            return next(reader, None)
+        finally:
+            csv.field_size_limit(before)
+
+
+def _body(lines: Iterable[tuple[str, ReadError | None]], dialect: _Dialect) -> Iterator[Row]:
+    row_lines: list[str] = []
+    errors: list[ReadError] = []
 
     def feed() -> Iterator[str]:
         size = 0
-        while (line := again.popleft() if again else next(lines, None)) is not None:
-            size = size + len(line) if taken else len(line)
-            taken.append(line)
-            if type(line) is _LongLine or size > limits.MAX_RECORD_BYTES:
+        for line, error in lines:
+            row_lines.append(line)
+            if (size := size + len(line)) > limits.MAX_RECORD_BYTES:
+                errors.append(too_large(limits.MAX_RECORD_BYTES))
                 raise csv.Error
+            if error:
+                errors.append(error)
             yield line
 
-    number = layout.header_lines + 1
+    number, separator = dialect.header_lines + 1, dialect.separator
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=layout.separator, strict=True, skipinitialspace=layout.spaced):
-                spoiled = stream.encoding and any(_SPOILED in cell for cell in cells)
-                yield f"line {number}", _salvaged(bad_encoding(stream), cells, layout) if spoiled else cells
-                number += len(taken)
-                taken.clear()
-            return
+            rows = [_next_row(csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=dialect.spaced))]
         except csv.Error:
-            rows, used = _recover(taken, layout)
-            yield from ((f"line {number + offset}", row) for offset, row in enumerate(rows))
-            number += used
-            again.extend(taken[used:])
-            taken.clear()
-
-
-def _recover(lines: list[str], layout: _Layout) -> tuple[list[list[str] | Fault], int]:
-    """The rows in lines whose quotes do not add up, and how many of the lines they use."""
-    cells = _split(lines[0], layout)
-    if type(lines[-1]) is _LongLine or sum(map(len, lines)) > limits.MAX_RECORD_BYTES:
-        return [_salvaged(record_too_large(), cells, layout)], len(lines)
-    first: list[str] | Fault = cells
-    # Programs that never quote write a cell such as `"No," she said` as it is.
-    if len(cells) != len(layout.header) or (layout.separator != "\t" and lines[0].count('"') % 2):
-        problem = "a quotation mark is not closed, or not doubled inside a cell; mend the row"
-        first = _salvaged(Fault("broken_record", problem), cells, layout)
-    if len(lines) == 1:
-        return [first], 1
-    # An open quote swallows the lines after it. They are rows of their own only if they have the shape of rows.
-    swallowed = [_split(line, layout) for line in lines[1:-1]]
-    last = next(csv.reader(lines[-1:], delimiter=layout.separator), [])
-    if all(len(cells) == len(layout.header) or not filled(cells) for cells in [*swallowed, last]):
-        return [first, *swallowed], len(lines) - 1
-    problem = f"a quotation mark is not closed, or not doubled, in this row of {len(lines)} lines; mend the row"
-    return [_salvaged(Fault("broken_record", problem), cells, layout)], len(lines)
-
-
-def _split(line: str, layout: _Layout) -> list[str]:
-    return line.rstrip("\r\n").split(layout.separator)
-
-
-def _salvaged(fault: Fault, cells: list[str], layout: _Layout) -> Fault:
-    """The cells before the first doubtful one."""
-    for name, cell in zip(layout.header, cells[:-1], strict=False):
-        if cell.count('"') % 2 or _SPOILED in cell:
-            break
-        fault.salvage[name.strip()] = cell.strip('"')
-    return fault
+            # Programs that never quote write a cell such as `"No," she said` as it is.
+            rows = [line.rstrip("\r\n").split(separator) for line in row_lines]
+            is_unquoted = separator == "\t" or (len(rows) == 1 and row_lines[0].count('"') % 2 == 0)
+            if not is_unquoted or any(len(cells) != len(dialect.header) and filled(cells) for cells in rows):
+                problem = f"a quotation mark is not closed or not doubled, so {len(rows)} line(s) are lost; fix the row"
+                errors.append(ReadError("broken_record", problem))
+        if not row_lines:
+            return
+        if errors:  # the cells at the start of the row may hold the id
+            cells = takewhile(_WHOLE_CELL.fullmatch, row_lines[0].split(separator, len(dialect.header))[:-1])
+            errors[0].fields = {
+                name.strip(): cell.strip('"') for name, cell in zip(dialect.header, cells, strict=False)
+            }
+        yield from ((f"line {number + offset}", row) for offset, row in enumerate(errors[:1] or rows))
+        number += len(row_lines)
+        row_lines.clear()
+        errors.clear()

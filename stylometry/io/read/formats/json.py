@@ -2,118 +2,124 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any
 
 from stylometry.io import limits
 from stylometry.io.jsonvalues import TooDeep, loads
-from stylometry.io.read import file_types
-from stylometry.io.read.decoding import decode
-from stylometry.io.read.fields import TEXT_NAMES, Row
-from stylometry.io.read.formats.json_split import split_values
-from stylometry.io.read.read_errors import Fault, record_too_large
-from stylometry.io.read.records import MISSING, ReadOptions, look_up
-from stylometry.io.read.streams import HEAD_BYTES, Overlong, Stream
+from stylometry.io.read.decoding import TextStream
+from stylometry.io.read.fields import Row, ending_in_error, text_fields
+from stylometry.io.read.read_errors import ReadError, too_large
+from stylometry.io.read.records import ReadOptions
+from stylometry.io.read.streams import CHUNK_BYTES
 
-_ARRAY_OF_RECORDS = re.compile(rb'\[\s*[{"\]]')
-_SCALAR = rb'("(?:[^"\\]|\\.)*+"|-?\d[\d.eE+-]*+(?=\s*[,}]))'
-
-
-def read_rows(stream: Stream, options: ReadOptions) -> Iterator[Row]:
-    rows = _lines(stream, options) if _is_one_a_line(stream) else _values(stream, options)
-    start: list[Row] = []
-    try:
-        start.extend(islice(rows, 2))
-    except Exception:
-        yield from start
-        raise
-    yield from chain(_unwrapped(start, options), rows)
+_ARRAY_OF_RECORDS = re.compile(rb'\[\s*([{"\]]|null)')
+_ITEM_START = re.compile(r"[^\s,\x1a]|\Z")
+_CUT_TOKEN = re.compile(r'([\w.+\\-]*|"(?:[^"\\]++|\\.?)*+)\Z', re.S)  # a word, number or string that has not ended
+_SCALAR = r'("(?:[^"\\]|\\.)*+"|-?\d[\d.eE+-]*+(?=\s*[,}]))'
 
 
-def _is_one_a_line(stream: Stream) -> bool:
-    head = stream.head.lstrip()
-    first, *others = [line.rstrip() for line in head.splitlines() if line.strip()] or [b""]
+def read_rows(stream: TextStream, options: ReadOptions) -> Iterator[Row]:
+    stream.reconfigure(newline=None)  # line endings do not matter here, and lines are found faster this way
+    rows = _lines(stream, options) if _is_one_a_line(stream.head) else _items(stream, options)
+    return chain(_unwrapped(list(islice(ending_in_error(rows), 2)), options), rows)
+
+
+def _is_one_a_line(head: bytes) -> bool:
+    first, *others = [line.rstrip() for line in head.lstrip().splitlines() if line.strip()] or [b""]
     if first.startswith(b"["):
         if others and first.endswith(b"]") and not others[0].lstrip().startswith((b",", b"]")):
             return True  # the first line is a bad record
-        return file_types.by_name(stream.name) != "json" and not _ARRAY_OF_RECORDS.match(head)
+        return not _ARRAY_OF_RECORDS.match(head.lstrip())
     if first.startswith(b"{") and others and not first.endswith(b"}"):
-        # Either an object over several lines, or a broken first line with whole records after it.
+        # This is either an object over several lines, or a broken first line with whole records after it.
         return not first.endswith((b"[", b":")) and (others[0].startswith(b"{") or not first.endswith((b"{", b",")))
     return True
 
 
-def _lines(stream: Stream, options: ReadOptions) -> Iterator[Row]:
-    for number, line in enumerate(stream.lines(), 1):
-        if type(line) is Overlong:
-            yield f"line {number}", record_too_large(_salvage(line, options))
-            continue
+def _lines(stream: TextStream, options: ReadOptions) -> Iterator[Row]:
+    for number, line in enumerate(stream.raw_lines(), 1):
         try:
-            value = loads(line)
+            if len(line) > limits.MAX_RECORD_BYTES:
+                raise ValueError("too large")
+            value = loads(line if line.isascii() else stream.as_bytes(line))  # valid UTF-8 needs no decoding
         except ValueError:
-            # Files joined with `cat` have byte-order marks inside, and lines cut from an array end in a comma.
-            line = line.removeprefix(b"\xef\xbb\xbf").strip(b" \t\r\n\x1a\x1e")
-            if not line:
+            if not stream.as_bytes(line).removeprefix(BOM_UTF8).strip(b" \t\n\x1a\x1e"):
                 continue
-            value = _parse(line.removesuffix(b","), stream, options)
+            value = _parse(line, stream, options)
         yield f"line {number}", value
 
 
-def _values(stream: Stream, options: ReadOptions) -> Iterator[Row]:
-    for number, (line, data) in enumerate(split_values(stream), 1):
-        where = f"line {line}, record {number}"
-        if isinstance(data, Overlong):
-            yield where, record_too_large(_salvage(data, options))
-        elif isinstance(data, Fault):
-            yield where, data
+def _items(stream: TextStream, options: ReadOptions) -> Iterator[Row]:
+    """Yield each item of an outermost array, and each value outside an array, with one of them in memory at a time.
+
+    The standard library finds where an item ends. ijson would refuse NaN and very large ids, which Python writes.
+    """
+    decoder = json.JSONDecoder(strict=False, parse_int=str)
+    raw, end, line, in_array, numbers = "", 0, 1, False, count(1)
+    while True:
+        start = _ITEM_START.search(raw, end).start()  # type: ignore[union-attr]
+        line += raw.count("\n", end, start)
+        if raw.startswith("]" if in_array else "[", start):
+            end, in_array = start + 1, not in_array
+            continue
+        try:
+            end = decoder.raw_decode(raw, start)[1]
+        except RecursionError as error:
+            raise _too_deep() from error
+        except json.JSONDecodeError as error:
+            if not _CUT_TOKEN.match(raw, error.pos):
+                problem = f"not valid JSON in the record at line {line} ({error.msg}); fix it to read the rest"
+                raise ReadError("broken_record", problem) from error
+            if len(raw) - start > limits.MAX_RECORD_BYTES:
+                raise too_large(limits.MAX_RECORD_BYTES) from error
+            if more := stream.raw_text(max(CHUNK_BYTES, len(raw) - start)):  # doubling keeps the time linear
+                raw, end = raw[start:] + more, 0
+            elif in_array or start < len(raw):
+                raise ReadError("truncated", "the file is cut off, or a bracket is missing; copy it again") from error
+            else:
+                return
         else:
-            yield where, _parse(data, stream, options)
+            yield f"line {line}, record {next(numbers)}", _parse(raw[start:end], stream, options)
+            line += raw.count("\n", start, end)
 
 
-def _parse(data: bytes, stream: Stream, options: ReadOptions) -> Any:
+def _parse(raw: str, stream: TextStream, options: ReadOptions) -> Any:
+    """Return the value of one record, or a ReadError."""
     try:
-        return loads(decode(data, stream))
+        return loads(stream.decode(raw).strip(" \t\n\x1a\x1e").removesuffix(","))  # lines from an array end in a comma
     except TooDeep:
-        fault = Fault("too_deep", f"nested more than {limits.MAX_JSON_DEPTH} levels deep; flatten the record")
+        problem = _too_deep()
     except ValueError as error:
-        cause = str(error).partition(";")[0]
-        if isinstance(error, json.JSONDecodeError):
-            cause = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
-        fault = Fault("broken_record", f"not valid JSON ({cause}); mend or remove the record")
-    except Fault as error:
-        fault = error
-    fault.salvage = _salvage(data, options)
-    return fault
-
-
-def _salvage(data: bytes, options: ReadOptions) -> dict:
-    """The id of a broken record, if it can still be made out, so that the id gets its answer."""
+        cause = re.sub(r"( at)?: line \d+ column (\d+).*|;.*", lambda at: at[2] and f" at column {at[2]}", str(error))
+        problem = ReadError("broken_record", f"not valid JSON ({cause}); fix or remove the record")
+    except ReadError as error:
+        problem = error
+    # The id is kept if it can still be found, so that every id gets an answer.
     name = options.id_field or "id"
-    key = re.escape(name.rpartition(".")[2].encode("utf-8", "replace"))
-    for part in (data[:HEAD_BYTES], data[-HEAD_BYTES:]):
-        if match := re.search(rb'[{,]\s*"' + key + rb'"\s*:\s*' + _SCALAR, part, re.I):
-            with suppress(ValueError):
-                return {name: loads(match[1])}
-    return {}
+    ends = stream.as_bytes(raw[:CHUNK_BYTES] + "\n" + raw[-CHUNK_BYTES:]).decode("utf-8", "surrogateescape")
+    if match := re.search(rf'[{{,]\s*"{re.escape(name.rpartition(".")[2])}"\s*:\s*{_SCALAR}', ends, re.I):
+        with suppress(ValueError):
+            problem.fields = {name: loads(match[1].encode())}
+    return problem
+
+
+def _too_deep() -> ReadError:
+    return ReadError("too_deep", f"nested more than {limits.MAX_JSON_DEPTH} levels deep; flatten the record")
 
 
 def _unwrapped(rows: list[Row], options: ReadOptions) -> list[Row]:
-    """A file that is one object with no text, around one list of records that have it: `{"data": [...]}`."""
-    if len(rows) != 1 or not isinstance(rows[0][1], dict) or _has_text(rows[0][1], options):
+    """If the file is one object with no text around one list of records, as in `{"data": [...]}`, return those."""
+    if len(rows) != 1 or not isinstance(wrapper := rows[0][1], dict) or text_fields(wrapper, options):
         return rows
-    lists = [
-        (name, value)
-        for name, value in rows[0][1].items()
-        if isinstance(value, list) and any(_has_text(item, options) for item in value)
+    names = [
+        name
+        for name, value in wrapper.items()
+        if isinstance(value, list) and any(isinstance(item, dict) and text_fields(item, options) for item in value)
     ]
-    if len(lists) != 1:
+    if len(names) != 1:
         return rows
-    name, items = lists[0]
-    return [(f"record {number} of {name!r}", item) for number, item in enumerate(items, 1)]
-
-
-def _has_text(row: Any, options: ReadOptions) -> bool:
-    names = [options.text_field] if options.text_field else TEXT_NAMES
-    return isinstance(row, dict) and any(look_up(row, name) is not MISSING for name in names)
+    return [(f"record {number} of {names[0]!r}", item) for number, item in enumerate(wrapper[names[0]], 1)]

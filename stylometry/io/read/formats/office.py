@@ -1,71 +1,55 @@
 """What DOCX, ODT and XLSX share: each is a ZIP archive of XML parts."""
 
-import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import IO, Any
+from zipfile import ZipFile
+
+from defusedxml import DefusedXmlException, ElementTree
 
 from stylometry.io import limits
-from stylometry.io.read.formats.archive import check_member, open_whole
-from stylometry.io.read.read_errors import Fault
-from stylometry.io.read.streams import Stream, chunks_of
+from stylometry.io.read.formats.zip import check_member, open_member, open_zip
+from stylometry.io.read.read_errors import ReadError, file_errors
 
-_ODT = b"application/vnd.oasis.opendocument.text"
-_MEDIA_FOLDERS = ("media", "embeddings", "Pictures")  # never unpacked here, so their size is no matter
+_MEDIA_FOLDERS = ("media", "embeddings", "Pictures")  # never unpacked here, so their size does not matter
 
 
-def kind_of(file: IO[bytes], promised: str | None) -> str | None:
-    """The office format of a ZIP archive, or None for an archive of files."""
-    archive = open_whole(file)
-    names = archive.namelist() if archive else []
-    if archive and "mimetype" in names:
-        member = archive.getinfo("mimetype")
-        check_member(member.flag_bits, member.compress_type)
-        with archive.open(member) as mimetype:
-            if mimetype.read(len(_ODT)) == _ODT:
-                return "odt"
+def kind_of(archive: ZipFile, named_kind: str | None) -> str | None:
+    """Return the office format of a ZIP archive, or None for an archive of files."""
+    names = archive.namelist()
+    mimetype = open_member(archive, "mimetype").head if "mimetype" in names else b""
+    if mimetype.startswith(b"application/vnd.oasis.opendocument.text") or (
+        named_kind == "odt" and "content.xml" in names
+    ):
+        return "odt"
     if any(name.startswith("word/document") for name in names):
         return "docx"
     if "xl/workbook.xml" in names:
         return "xlsx"
-    if promised == "odt" and "content.xml" in names:
-        return "odt"
     if "mimetype" in names or "[Content_Types].xml" in names:
-        raise Fault("unsupported_format", "this kind of office file is not read; save it as DOCX, ODT, XLSX or PDF")
-    if promised in ("docx", "odt", "xlsx"):
-        raise Fault("unreadable", f"cut off, or no {promised.upper()} file despite its name; save or copy it again")
+        raise ReadError("unsupported_format", "this kind of office file is not read; save it as DOCX, ODT, XLSX or PDF")
     return None
 
 
-@contextmanager
-def open_parts(stream: Stream) -> Iterator[zipfile.ZipFile]:
-    """zipfile never unpacks more than the index declares, so checking the index is enough."""
-    with stream.seekable(limits.MAX_DOCUMENT_BYTES) as file, zipfile.ZipFile(file) as archive:
-        for member in archive.infolist():
-            check_member(member.flag_bits, member.compress_type)
-        sizes = (
-            member.file_size
-            for member in archive.infolist()
-            if member.filename.endswith((".xml", ".rels")) or not any(f in member.filename for f in _MEDIA_FOLDERS)
-        )
-        total = sum(member.file_size for member in archive.infolist())
-        if sum(sizes) > limits.MAX_OFFICE_BYTES or total > limits.MAX_OFFICE_BYTES + limits.MAX_DOCUMENT_BYTES:
-            limit = limits.in_mib(limits.MAX_OFFICE_BYTES)
-            raise Fault("too_large", f"unpacks to more than the limit of {limit}; split it, or save it as text or CSV")
-        yield archive
+def open_parts(file: IO[bytes]) -> ZipFile:
+    """Open an office file and check its size. zipfile never unpacks more than the index declares."""
+    archive = open_zip(file, "unreadable")
+    total = xml_size = 0
+    for member in archive.infolist():
+        check_member(member)
+        total += member.file_size
+        if member.filename.endswith((".xml", ".rels")) or not any(name in member.filename for name in _MEDIA_FOLDERS):
+            xml_size += member.file_size
+    if xml_size > limits.MAX_OFFICE_BYTES or total > limits.MAX_OFFICE_BYTES + limits.MAX_DOCUMENT_BYTES:
+        limit = limits.in_mib(limits.MAX_OFFICE_BYTES)
+        raise ReadError("too_large", f"unpacks to over the limit of {limit}; split it, or save it as text or CSV")
+    return archive
 
 
-def parse_part(archive: zipfile.ZipFile, name: str, target: Any) -> None:
-    """Call `target.start`, `.data` and `.end` along an XML part. No tree is built, and entities are refused."""
-    from defusedxml.ElementTree import XMLParser
-
-    parser = XMLParser(target=target)
-    with archive.open(name) as part:
-        for chunk in chunks_of(part):
-            parser.feed(chunk)
-    parser.close()
+def parse_part(archive: ZipFile, name: str, target: Any) -> str:
+    """Call `start`, `data` and `end` of `target` along an XML part, and return what its `close` returns."""
+    with file_errors(ElementTree.ParseError, DefusedXmlException):
+        return ElementTree.parse(open_member(archive, name), ElementTree.XMLParser(target=target)).getroot()
 
 
 def local_name(name: str) -> str:
-    """Without the namespace, which differs between the strict and the usual form of a format."""
+    """Remove the namespace, which differs between the strict and the usual form of a format."""
     return name.rpartition("}")[2]

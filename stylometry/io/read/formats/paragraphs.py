@@ -1,4 +1,4 @@
-"""Gathering a document's text, so that every format gives the same: paragraphs with a blank line between them."""
+"""Collects a document's text, so that every format gives the same: paragraphs with a blank line between them."""
 
 import re
 
@@ -22,15 +22,16 @@ class Paragraphs:
             self._pieces.append(text)
 
     def add_flowing(self, text: str) -> None:
-        """Text from markup, where any run of white space counts as one space."""
+        """Add text from markup, where any run of white space counts as one space."""
         text = _MARKUP_SPACE.sub(" ", text)
         self.add(text.removeprefix(" ") if not self._pieces or self._pieces[-1][-1] in " \n" else text)
 
-    def end(self) -> None:
-        if paragraph := "".join(self._pieces).replace("\xad", "").strip():  # a soft hyphen is not seen
+    def end_paragraph(self) -> None:
+        if paragraph := "".join(self._pieces).replace("\xad", "").strip():  # a soft hyphen is invisible
             self._done.append(paragraph)
         self._pieces.clear()
 
-    def text(self) -> str:
-        self.end()
+    def close(self) -> str:
+        """Return the whole text. XML and HTML parsers call this method at the end."""
+        self.end_paragraph()
         return "\n\n".join(self._done)

@@ -1,17 +1,18 @@
 """What CSV files and worksheets share: finding the header, and pairing each row's cells with it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from stylometry.io.read.fields import TEXT_NAMES, Row, text_field_fault
-from stylometry.io.read.read_errors import Fault, FieldFault
+from stylometry.io.read.fields import TEXT_NAMES, Row, text_field_error
+from stylometry.io.read.read_errors import FieldError, ReadError
 from stylometry.io.read.records import ReadOptions, fold
 
 Cells = Sequence[Any]
 
-HEADER_SEARCH_ROWS = 40
-_LONGEST_NAME = 64
+HEADER_SEARCH_ROWS = 40  # far more than the title rows of any usual export
+_LONGEST_NAME = 64  # characters; a longer cell is data
 _NUMBER = re.compile(r"[+-]?[\d.,]+")
 
 
@@ -26,26 +27,22 @@ def wanted_names(options: ReadOptions) -> set[str]:
 
 
 def find_header(rows: Sequence[Cells], options: ReadOptions) -> int | None:
-    """The index of the row that names the text column, under any title rows."""
+    """Return the index of the row that names the text column, under any title rows."""
     wanted = wanted_names(options)
     best, widest_above = None, 0
     for index, cells in enumerate(rows):
         names = filled(cells)
-        columns = [at for at, cell in enumerate(cells) if _is_short(cell, options) and fold(cell) in wanted]
+        columns = [at for at, cell in enumerate(cells) if fold(cell) in wanted]
         if columns and (not widest_above or _heads_a_table(rows[index:], columns[0], widest_above, best is None)):
             if len(names) > 1:
                 return index
-            best = index  # one word alone may yet prove to be a title, such as "Essay"
+            best = index  # one word alone may still be a title, such as "Essay"
         widest_above = max(widest_above, len(names))
     return best
 
 
-def _is_short(cell: Any, options: ReadOptions) -> bool:
-    return isinstance(cell, str) and len(cell) <= _LONGEST_NAME + len(options.text_field or "")
-
-
 def _heads_a_table(rows: Sequence[Cells], column: int, widest_above: int, is_first: bool) -> bool:
-    """A row of data may hold the word "essay" too, as its genre. A header has names, and texts below."""
+    """Tell a header, with names and texts below them, from a row of data that has the word "essay" in a cell."""
     names = filled(rows[0])
     below = [cells for cells in rows[1:] if filled(cells)]
     if not is_first and not (len(names) > 1 and below and len(below[0]) >= len(names)):
@@ -56,47 +53,29 @@ def _heads_a_table(rows: Sequence[Cells], column: int, widest_above: int, is_fir
     return all_names and any(len(cells) > column and " " in str(cells[column]).strip() for cells in below)
 
 
-def no_header(rows: Sequence[Cells], options: ReadOptions) -> FieldFault:
-    """Lists the first of the widest rows, which is the likeliest header."""
-    return text_field_fault([], max(map(filled, rows), key=len, default=[]), options)
+def no_header(rows: Sequence[Cells], options: ReadOptions) -> FieldError:
+    """Make the error for a table with no text column. It lists the widest row, which is most likely the header."""
+    return text_field_error([], max(map(filled, rows), key=len, default=[]), options)
 
 
-def table_rows(header: Cells, body: Iterable[tuple[str, Cells | Fault]], options: ReadOptions) -> Iterator[Row]:
-    """Rows as dicts. Empty rows, and the header again where files were joined, are passed over."""
-    given = ["" if cell is None else str(cell).strip() for cell in header]
-    names = _distinct([name or f"column {number}" for number, name in enumerate(given, 1)])
-    wanted = wanted_names(options)
-    texts = [name for name, plain in zip(names, given, strict=True) if fold(plain) in wanted]
+def table_rows(header: Cells, body: Iterable[tuple[str, Cells | ReadError]], options: ReadOptions) -> Iterator[Row]:
+    """Yield rows as dicts. Empty rows are skipped, and so is a header that is repeated where files were joined."""
+    header, names, counts = list(header), [], Counter[str]()
+    given = [str(cell).strip() for cell in header]
+    for number, name in enumerate(given, 1):
+        counts[name] += 1
+        names.append(f"column {number}" if not name else name if counts[name] == 1 else f"{name} ({counts[name]})")
+    texts = [name for name, plain in zip(names, given, strict=True) if fold(plain) in wanted_names(options)]
     if options.need_text and not options.text_field and len(texts) > 1:
-        raise text_field_fault(texts, names, options)
-    unnamed = {name for name, plain in zip(names, given, strict=True) if not plain}
-    header = list(header)
+        raise text_field_error(texts, names, options)
     for where, cells in body:
-        if isinstance(cells, Fault):
+        if isinstance(cells, ReadError):
             yield where, cells
-            continue
-        if not filled(cells) or (len(header) > 1 and list(cells) == header):
-            continue
-        row = dict(zip(names, cells, strict=False))
-        if filled(cells[len(names) :]):
-            problem = (
-                f"{len(cells)} cells under a header of {len(names)}; put quotes around cells that hold a separator"
-            )
-            yield where, Fault("broken_record", problem, row)
-            continue
-        if options.need_text and texts and not any(name in row for name in texts):
-            problem = f"the row ends before its text, with {len(cells)} of {len(names)} cells; mend or remove it"
-            yield where, Fault("broken_record", problem, row)
-            continue
-        if unnamed:
-            row = {name: cell for name, cell in row.items() if cell != "" or name not in unnamed}
-        yield where, row
-
-
-def _distinct(names: list[str]) -> list[str]:
-    seen: dict[str, int] = {}
-    distinct = []
-    for name in names:
-        seen[name] = seen.get(name, 0) + 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return distinct
+        elif filled(cells) and (len(header) == 1 or cells != header):
+            row = {name: cell for name, plain, cell in zip(names, given, cells, strict=False) if plain or cell != ""}
+            if filled(cells[len(names) :]) or (options.need_text and texts and not any(name in row for name in texts)):
+                fix = "put quotes around cells that hold a separator" if len(cells) > len(names) else "fix or remove it"
+                problem = f"the row has {len(cells)} cell(s), and the header has {len(names)}; {fix}"
+                yield where, ReadError("broken_record", problem, row)
+            else:
+                yield where, row

@@ -1,8 +1,9 @@
-"""Plain text and Markdown, taken as they are so that offsets point into the file."""
+"""Plain text and Markdown. Line endings are kept, so that offsets point into the file."""
 
-from stylometry.io.read.decoding import decode
-from stylometry.io.read.streams import Stream
+from stylometry.io import limits
+from stylometry.io.read.decoding import TextStream
 
 
-def read_text(stream: Stream) -> str:
-    return decode(stream.whole(), stream).lstrip("\ufeff").removesuffix("\x1a")  # DOS marked the end of a file so
+def read_text(stream: TextStream) -> str:
+    text = stream.decode(stream.raw_text(limits.MAX_RECORD_BYTES + 1))
+    return text.lstrip("\ufeff").removesuffix("\x1a")  # Ctrl-Z, which ends files from DOS

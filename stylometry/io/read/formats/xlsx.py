@@ -1,4 +1,4 @@
-"""Excel workbooks: every visible sheet that has a text column, with formulas as Excel last worked them out."""
+"""Excel workbooks: every visible sheet that has a text column, with formulas as Excel last computed them."""
 
 import logging
 import re
@@ -9,10 +9,12 @@ from typing import Any
 
 import openpyxl
 
+from stylometry.io import limits
 from stylometry.io.escaping import listing, printable
 from stylometry.io.read.fields import Row
 from stylometry.io.read.formats.office import open_parts
 from stylometry.io.read.formats.table import HEADER_SEARCH_ROWS, filled, find_header, no_header, table_rows
+from stylometry.io.read.read_errors import file_errors
 from stylometry.io.read.records import ReadOptions
 from stylometry.io.read.streams import Stream
 
@@ -20,29 +22,31 @@ log = logging.getLogger("stylometry")
 
 _LAST_ROW = 1_048_576  # Excel's own limit; openpyxl would count up to any row number that a file claims
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # how Excel stores a control code, such as CR
-_ZERO_PADDED = re.compile(r"00+")
 
 
 def read_rows(stream: Stream, options: ReadOptions) -> Iterator[Row]:
-    with open_parts(stream) as archive:
-        with _no_warnings():
-            book = openpyxl.load_workbook(archive.fp, read_only=True, data_only=True, keep_links=False)
-        skipped, tops, found = [], [], False
+    with stream.random_access(limits.MAX_DOCUMENT_BYTES) as file, open_parts(file):
+        with file_errors(), warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        skipped, top_rows, has_table = [], [], False
         for sheet in book.worksheets:
             rows = _rows(sheet, f"sheet {sheet.title!r}, " if len(book.worksheets) > 1 else "")
             top = list(islice(rows, HEADER_SEARCH_ROWS))
             index = find_header([cells for _, cells in top], options)
             if index is None or sheet.sheet_state != "visible":
-                tops += [cells for _, cells in top]
+                top_rows += [cells for _, cells in top]
                 skipped += [sheet.title] if top else []
                 continue
-            found, header = True, top[index][1]
+            has_table, header = True, top[index][1]
             while header[-1] == "":  # formatting a whole row gives it thousands of empty cells
                 header.pop()
-            body = ((where, _fitted(cells, len(header))) for where, cells in chain(top[index + 1 :], rows))
+            # A sheet's rows end at their last value, and a note beside the table is not an error.
+            body = (
+                (where, (cells + [""] * len(header))[: len(header)]) for where, cells in chain(top[index + 1 :], rows)
+            )
             yield from table_rows(header, body, options)
-    if skipped and not found:
-        raise no_header(tops, options)
+    if skipped and not has_table:
+        raise no_header(top_rows, options)
     if skipped:
         log.warning(
             "%s: skipped sheets that are hidden or have no text column: %s", printable(stream.name), listing(skipped)
@@ -51,30 +55,18 @@ def read_rows(stream: Stream, options: ReadOptions) -> Iterator[Row]:
 
 def _rows(sheet: Any, prefix: str) -> Iterator[tuple[str, list[Any]]]:
     sheet.reset_dimensions()  # some programs declare too few rows, and the rest would be lost
-    rows = enumerate(islice(sheet.iter_rows(), _LAST_ROW), 1)
-    while True:
-        with _no_warnings():
-            number, row = next(rows, (0, ()))
-        if not number:
-            return
-        if filled(cells := [_value(cell) for cell in row]):
+    rows = ([(cell.value, type(cell.value) is int and cell.number_format) for cell in row] for row in sheet.iter_rows())
+    for number in range(1, _LAST_ROW + 1):
+        with file_errors(), warnings.catch_warnings(action="ignore"):
+            if (row := next(rows, None)) is None:
+                return
+        if filled(cells := [_value(*cell) for cell in row]):
             yield f"{prefix}row {number}", cells
 
 
-def _no_warnings() -> warnings.catch_warnings:
-    """openpyxl warns of styles and extensions, which do not matter here."""
-    return warnings.catch_warnings(action="ignore")
-
-
-def _value(cell: Any) -> Any:
-    value = cell.value
+def _value(value: Any, integer_format: Any) -> Any:
     if isinstance(value, str):
         return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value)
-    if type(value) is int and _ZERO_PADDED.fullmatch(cell.number_format or ""):
-        return str(value).zfill(len(cell.number_format))  # an id such as 007, as the sheet shows it
+    if integer_format and re.fullmatch("00+", integer_format):
+        return str(value).zfill(len(integer_format))  # an id such as 007, as the sheet shows it
     return "" if value is None else value
-
-
-def _fitted(cells: list[Any], width: int) -> list[Any]:
-    """A sheet's rows end at their last value, and a note beside the table is no fault."""
-    return cells[:width] + [""] * (width - len(cells))

@@ -1,4 +1,4 @@
-"""The lines of a PDF's text layer and where they stand, from PDFium. `pdf_prose` makes paragraphs of them."""
+"""Reads the lines of a PDF's text layer and their positions with PDFium. `prose` joins them into paragraphs."""
 
 import ctypes
 import logging
@@ -14,12 +14,12 @@ from stylometry.io import limits
 from stylometry.io.escaping import listing, printable
 from stylometry.io.read.formats.pdf.margins import Line, without_margins
 from stylometry.io.read.formats.pdf.prose import prose
-from stylometry.io.read.read_errors import Fault, text_too_long
+from stylometry.io.read.read_errors import ReadError, file_errors, text_too_long
 from stylometry.io.read.streams import Stream
 
 log = logging.getLogger("stylometry")
 
-_PDFIUM = threading.Lock()  # it is not safe in two threads at once, even on two documents
+_PDFIUM = threading.Lock()  # PDFium is not thread-safe, even on two documents
 _BREAKING_HYPHEN = "\x02"  # PDFium's mark for a hyphen at the end of a line, which it gives no line break
 _LINE = re.compile(r"\S[^\r\n\x02]*\x02?")
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd-\uffff]")
@@ -28,28 +28,28 @@ _SYMBOL_BULLETS = dict.fromkeys([0xF0B7, 0xF0A7], "•")
 
 
 def read_text(stream: Stream) -> str:
-    with stream.seekable(limits.MAX_DOCUMENT_BYTES) as file:
+    with stream.random_access(limits.MAX_DOCUMENT_BYTES) as file, file_errors():
         data = file.read()
-    with _PDFIUM:
+    with _PDFIUM, file_errors(pdfium.PdfiumError):
         pages, scanned = _pages(data)
     body = without_margins(pages)
     text = prose(body if any(body) or scanned else pages).translate(_SYMBOL_BULLETS)
     readable, unmapped = _UNMAPPED.subn("", text)
     if not readable.strip() or unmapped > _UNMAPPED_SHARE * len(text):
-        raise Fault("no_text_layer", "this PDF has no text layer that can be read; run it through OCR first")
+        raise ReadError("no_text_layer", "this PDF has no text layer that can be read; run it through OCR first")
     if scanned:
         log.warning("%s: pages with no text layer were left out: %s", printable(stream.name), listing(scanned))
     return readable
 
 
 def _pages(data: bytes) -> tuple[list[list[Line]], list[int]]:
-    """The lines of each page, and the numbers of the pages that are only pictures."""
+    """Return the lines of each page, and the numbers of the pages that are only pictures."""
     try:
         document = pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
         if "password" in str(error).lower():
-            raise Fault("encrypted", "protected by a password; save a copy without one") from None
-        raise Fault("unreadable", "cut off, damaged, or no PDF despite its name; save or copy it again") from None
+            raise ReadError("encrypted", "protected by a password; save a copy without one") from error
+        raise ReadError("unreadable", "cut off, damaged, or not a PDF; save or copy it again") from error
     pages, scanned, size = [], [], 0
     with closing(document):
         for index in range(len(document)):

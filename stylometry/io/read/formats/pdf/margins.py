@@ -1,4 +1,4 @@
-"""Telling a PDF's running headers, footers and page numbers from its body."""
+"""Removes a PDF's running headers, footers and page numbers."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ _OUTER_MARGIN = 0.075  # body text starts further in, even with narrow margins
 _APART = 1.4  # line pitches between a header and the body
 _LARGER = 1.15  # a title's type, against the body's
 _SAME_HEIGHT = 3.0  # points
-_FEW_PAGES = 6  # in a longer document, two lines alike may be chance
+_FEW_PAGES = 6  # in a longer document, two equal lines may be a coincidence
 _LONGEST_HEADER = 150  # characters
 _NUMBER = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(
@@ -23,7 +23,7 @@ SENTENCE_END = re.compile(r"""[.!?:…]["'”’)\]]*\d{0,3}$""")
 
 @dataclass(frozen=True)
 class Line:
-    """Distances are in points."""
+    """One line of a page. Distances are in points."""
 
     text: str
     left: float
@@ -34,7 +34,7 @@ class Line:
 
 
 def line_pitch(pages: list[list[Line]]) -> float:
-    """The usual step from one line of a paragraph to the next."""
+    """Return the usual distance from one line of a paragraph to the next."""
     pairs = [(a, b) for page in pages for a, b in pairwise(page) if b.down - a.down > a.size / 2]
     within = [(a, b) for a, b in pairs if b.text[0].islower()] or pairs
     return mode(sorted(round(b.down - a.down, 1) for a, b in within)) if within else 0.0
@@ -54,7 +54,7 @@ def without_margins(pages: list[list[Line]]) -> list[list[Line]]:
 
 
 def _running_lines(pages: list[list[Line]]) -> set[Line]:
-    """Those that stand at one height on several pages, and are no refrain that the body has elsewhere too."""
+    """Find the lines that repeat at one height on several pages, and mostly at that height."""
     lines = [(line, _pattern(line), round(line.down / _SAME_HEIGHT)) for page in pages for line in page]
     everywhere = Counter(pattern for _, pattern, _ in lines)
     at_height = Counter((pattern, level) for _, pattern, level in lines)
@@ -67,7 +67,7 @@ def _running_lines(pages: list[list[Line]]) -> set[Line]:
 
 
 def _margin(side: list[Line], number: int, running: set[Line], pitch: float, size: float) -> list[Line]:
-    """The header or footer among a page's lines, which are given from that edge inwards."""
+    """Return the header or footer among a page's lines, which are given from that edge inwards."""
     is_repeated_body = len(side) > _EDGE_LINES and running.issuperset(side[: _EDGE_LINES + 1])
     for index, line in enumerate(side[:_EDGE_LINES]):
         gaps = (abs(other.down - line.down) for other in side[index + 1 :])
@@ -92,7 +92,7 @@ def _is_page_number(line: Line, number: int, is_apart: bool) -> bool:
 
 
 def _is_lone_header(line: Line, number: int, is_apart: bool, body_size: float) -> bool:
-    """With no other page to compare, as in an essay of one page, only its place gives a header away."""
+    """Recognise a header by its position alone, as an essay of one page has no other page to compare with."""
     if line.from_edge >= _OUTER_MARGIN or SENTENCE_END.search(line.text) or line.text[0].islower():
         return False
     return line.text.endswith(f" {number}") or (is_apart and line.size < _LARGER * body_size)

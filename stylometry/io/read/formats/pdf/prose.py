@@ -1,4 +1,4 @@
-"""From a PDF's lines back to the paragraphs that were typed."""
+"""Joins a PDF's lines into the paragraphs that were typed."""
 
 import re
 import unicodedata
@@ -79,19 +79,19 @@ def _is_broken_word(text: str, after: str) -> bool:
 
 
 def _whole_words(lines: list[Line]) -> set[str]:
-    """The document's own words, leaving out the halves of those that a line's end has broken."""
+    """Collect the document's words, without the halves of words that are split over two lines."""
     words: set[str] = set()
     follows_break = False
     for line in lines:
-        found = _WORD.findall(line.text.casefold())
+        line_words = _WORD.findall(line.text.casefold())
         is_broken = line.text.endswith((*_HYPHENS, "\xad"))
-        words.update(found[follows_break : len(found) - is_broken])
+        words.update(line_words[follows_break : len(line_words) - is_broken])
         follows_break = is_broken
     return words
 
 
 def _keeps_hyphen(text: str, after: str, words: set[str]) -> bool:
-    """Whether the hyphen that ends `text` is the writer's ("well-known") and not the typesetter's ("exam-ple")."""
+    """Tell whether the hyphen that ends `text` is the writer's ("well-known") and not the typesetter's ("exam-ple")."""
     before, rest = _WORD.findall(text.casefold()), _WORD.match(after.casefold())
     if text.endswith("\xad") or not before or not rest:
         return False

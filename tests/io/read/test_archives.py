@@ -26,18 +26,19 @@ def test_zstd_with_a_long_window_is_read(outcomes):
     assert outcomes("a.txt.zst", frame) == [("a.txt.zst", "words")]
 
 
-@pytest.mark.parametrize("name", ["a.jsonl.gz", "a.jsonl.zst", "a.zip"])
-def test_a_truncated_archive_gives_its_whole_records_and_then_a_bad_one(outcomes, build, name):
-    data = build.archive({"a.jsonl": DATA}) if name == "a.zip" else PACKERS[name.split(".")[-1]](DATA)
+@pytest.mark.parametrize("name", ["a.jsonl.gz", "a.jsonl.zst"])
+def test_a_truncated_archive_gives_its_whole_records_and_then_a_bad_one(outcomes, name):
+    data = PACKERS[name.split(".")[-1]](DATA)
     *whole, last = outcomes(name, data[: len(data) * 3 // 4])
     assert len(whole) > len(TEXTS) / 2
     assert whole == list(enumerate(TEXTS))[: len(whole)]
     assert last[1] == "truncated"
 
 
-def test_a_small_truncated_table_gives_its_whole_rows(outcomes):
-    data = gzip.compress(b"id,text\n1,a\n2,b\n3,cut here", compresslevel=0)[:-12]
-    assert outcomes("a.csv.gz", data) == [("1", "a"), ("2", "b"), ("a.csv.gz:3", "truncated")]
+def test_a_row_that_the_cut_goes_through_is_not_read_as_a_whole_one(outcomes):
+    data = gzip.compress(b"id,text\n" + b"1,a whole text\n" * 20_000, compresslevel=0)[:-12]
+    *whole, last = outcomes("a.csv.gz", data)
+    assert (set(whole), last[1]) == ({("1", "a whole text")}, "truncated")
 
 
 def test_a_zip_is_read_like_a_folder(outcomes, build, caplog):
@@ -63,10 +64,10 @@ def test_a_zip_is_read_like_a_folder(outcomes, build, caplog):
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
-def test_a_zip_that_lost_its_index_gives_every_member(outcomes, build, method):
+def test_a_zip_that_lost_its_index_is_one_bad_record(outcomes, build, method):
     data = build.archive({"a.txt": "one", "b.docx": build.docx(f"<w:p>{build.run('two')}</w:p>")}, method)
     index = zipfile.ZipFile(io.BytesIO(data)).start_dir
-    assert outcomes("x.zip", data[:index]) == [("x.zip/a.txt", "one"), ("x.zip/b.docx", "two"), ("x.zip", "truncated")]
+    assert outcomes("x.zip", data[:index]) == [("x.zip", "truncated")]
 
 
 def test_an_archive_that_unpacks_too_far_is_refused(outcomes, build, monkeypatch):

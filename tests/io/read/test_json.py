@@ -4,7 +4,7 @@ import pytest
 
 from stylometry.errors import StylometryError
 from stylometry.io import limits
-from stylometry.io.read import streams
+from stylometry.io.read.formats import json as json_format
 
 ROWS = [{"id": 1, "text": 'One "quoted" \\ {text}]'}, {"id": "b", "text": "Café\u2028two"}]
 EXPECTED = [(row["id"], row["text"]) for row in ROWS]
@@ -30,13 +30,13 @@ def test_every_layout_gives_the_same_records(outcomes, name, data):
     assert outcomes(name, data) == EXPECTED
 
 
-@pytest.mark.parametrize("size", [1, 2, 3, 7])
-@pytest.mark.parametrize("data", [json.dumps(ROWS * 3), "\r\n".join(LINES * 3)])
-def test_records_do_not_depend_on_where_chunks_end(records, monkeypatch, size, data):
+def test_items_do_not_depend_on_where_chunks_end(records, monkeypatch):
+    data = json.dumps([row | {"x": [-1.5e-7, None, float("-inf"), "😀"]} for row in ROWS * 2], indent=1)
     expected = records("a.json", data)
-    monkeypatch.setattr(streams, "CHUNK_BYTES", size)
-    monkeypatch.setattr(streams, "HEAD_BYTES", 60)
-    assert records("a.json", data) == expected
+    assert [record.error for record in expected] == [None] * 4
+    for size in range(1, 150):
+        monkeypatch.setattr(json_format, "CHUNK_BYTES", size)
+        assert records("a.json", data) == expected
 
 
 def test_an_array_of_strings_is_a_list_of_texts(outcomes):
@@ -70,19 +70,22 @@ def test_a_broken_first_line_loses_no_other(outcomes, first):
     assert outcomes("a.jsonl", "\n".join([first, *LINES]))[-2:] == EXPECTED
 
 
-def test_a_bad_item_of_an_array_spoils_no_other(outcomes):
-    data = f'[{LINES[0]}, {{"id": 9, text: 1}}, null, {LINES[1]}, {{"id": 5, "te'
-    assert outcomes("a.json", data) == [
+@pytest.mark.parametrize(
+    ("rest", "code"),
+    [(f'{{"id": 9, text: 1}}, {LINES[1]}]', "broken_record"), ('{"id": 5, "te', "truncated"), ("", "truncated")],
+)
+def test_invalid_json_in_an_array_ends_the_file_with_a_bad_record(outcomes, rest, code):
+    assert outcomes("a.json", f"[{LINES[0]}, null, {rest}") == [
         EXPECTED[0],
-        (9, "broken_record"),
-        ("a.json:3", "broken_record"),
-        EXPECTED[1],
-        ("a.json:5", "truncated"),
+        ("a.json:2", "broken_record"),
+        ("a.json:3", code),
     ]
 
 
-def test_what_python_writes_is_read(outcomes):
-    assert outcomes("a.jsonl", '{"id": 1, "x": NaN, "text": "a\\ud83d\tb"}') == [(1, "a\ufffd\tb")]
+@pytest.mark.parametrize("layout", ["{}", "[{}]"])
+def test_what_python_writes_is_read(outcomes, layout):
+    data = layout.format(f'{{"id": {10**30}, "x": NaN, "text": "a\\ud83d\tb"}}')
+    assert outcomes("a.json", data) == [(10**30, "a\ufffd\tb")]
 
 
 def test_fields_are_found_in_any_case_and_by_dotted_path(outcomes):
@@ -94,12 +97,12 @@ def test_fields_are_found_in_any_case_and_by_dotted_path(outcomes):
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        ('{"id": 1, "post": {"said": "a"}}', {}, "id, post.said.*--text-field"),
-        ('{"text": "a", "body": "b"}', {}, "'text' or 'body'.*--text-field"),
-        ('{"text": "a"}', {"id_field": "key"}, "'key'.*--id-field"),
+        ('{"id": 1, "post": {"said": "a"}}', {}, "id, post.said.*`text_field`"),
+        ('{"text": "a", "body": "b"}', {}, "'text' or 'body'.*`text_field`"),
+        ('{"text": "a"}', {"id_field": "key"}, "'key'.*`id_field`"),
     ],
 )
-def test_doubt_about_a_field_names_the_flag(records, data, options, message):
+def test_an_unclear_field_names_the_keyword(records, data, options, message):
     with pytest.raises(StylometryError, match=message):
         records("a.jsonl", data, **options)
 
@@ -110,8 +113,8 @@ def test_deep_nesting_is_refused(outcomes, depth):
     assert outcomes("a.jsonl", data) == [(1, "too_deep"), EXPECTED[1]]
 
 
-@pytest.mark.parametrize("layout", ["{}\n{}", "[{},{}]"])
-def test_a_record_over_the_limit_spoils_no_other(outcomes, monkeypatch, layout):
+def test_a_record_over_the_limit_is_refused_and_the_next_line_is_read(outcomes, monkeypatch):
     monkeypatch.setattr(limits, "MAX_RECORD_BYTES", 300_000)
-    data = layout.format(json.dumps({"id": 1, "text": "a" * 900_000}), LINES[1])
-    assert outcomes("a.jsonl", data) == [(1, "too_large"), EXPECTED[1]]
+    large = json.dumps({"id": 1, "text": "a" * 900_000})
+    assert outcomes("a.jsonl", f"{large}\n{LINES[1]}") == [(1, "too_large"), EXPECTED[1]]
+    assert outcomes("a.json", f"[{LINES[1]}, {large}]") == [EXPECTED[1], ("a.json:2", "too_large")]

@@ -68,7 +68,7 @@ def whole_files(build):
 @seeded
 @given(start=STARTS, noise=NOISE, encoding=st.sampled_from([None, None, "utf-8", "shift_jis"]))
 def test_text_formats_take_any_bytes(read, name, start, noise, encoding):
-    # That code is left for a parser that raised: the text formats have a reason of their own for every fault.
+    # That code is left for a parser that raised: the text formats have a reason of their own for every error.
     assert all(record.error_code != "unreadable" for record in read(name, start + noise, encoding))
 
 

@@ -64,9 +64,9 @@ def test_bad_and_unlabelled_records_are_handed_over(put):
 
 
 @pytest.mark.parametrize(
-    ("keywords", "flag"),
-    [({}, "--label-field"), ({"label_field": "who"}, "--label-field"), ({"group_field": "g"}, "--group-field")],
+    ("keywords", "keyword"),
+    [({}, "`label_field`"), ({"label_field": "who"}, "`label_field`"), ({"group_field": "g"}, "`group_field`")],
 )
-def test_a_missing_field_names_the_flag(put, keywords, flag):
-    with pytest.raises(StylometryError, match=f"among text, author.*{flag}"):
+def test_a_missing_field_names_the_keyword(put, keywords, keyword):
+    with pytest.raises(StylometryError, match=f"among text, author.*{keyword}"):
         labels(put("a.jsonl", jsonl({"text": "a", "author": "x"})), **keywords)

@@ -63,7 +63,7 @@ def test_one_file_without_a_text_field_does_not_end_a_run_over_many(put, tmp_pat
     assert [record.error_code for record in stylometry.read(tmp_path)] == ["missing_field", None]
 
 
-def test_every_row_can_be_had_even_without_a_text_field(put):
+def test_every_row_can_be_read_even_without_a_text_field(put):
     [source] = find_sources(put("a.jsonl", '{"id": 1}\n{"id": 2}'))
     assert [(r.id, r.text) for r in read_source(source, ReadOptions(every_row=True))] == [(1, None), (2, None)]
     assert [(r.id, r.text) for r in read_source(source, ReadOptions(need_text=False))] == [(1, ""), (2, "")]
@@ -107,6 +107,6 @@ def test_plain_input_and_output_import_nothing_heavy(put, tmp_path):
     code = (
         "import sys, stylometry; from stylometry.io.write.writers import write_rows;"
         "write_rows('out.csv', [r.fields for r in stylometry.read('.')]);"
-        "print(sorted({'numpy', 'pandas', 'pyarrow', 'fsspec', 'openpyxl', 'pypdfium2'} & set(sys.modules)))"
+        "print(sorted({'numpy', 'pandas', 'pyarrow', 'fsspec', 'openpyxl', 'pypdfium2', 'bs4'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).strip() == "[]"

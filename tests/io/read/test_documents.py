@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -115,7 +116,7 @@ def test_a_cut_off_document_is_a_bad_record(text_of, name):
     assert text_of(name, (SAMPLES / name).read_bytes()[:3000]) == "unreadable"
 
 
-@pytest.mark.parametrize("data", [b"{\\rtf1 a}", b"\xd0\xcf\x11\xe0 old", b"\x89PNG\r\n", bytes(range(256))])
+@pytest.mark.parametrize("data", [b"{\\rtf1 a}", b"\xd0\xcf\x11\xe0 old", b"\x89PNG\r\n\x1a\n\0\0", bytes(range(256))])
 def test_other_formats_are_not_read_as_text(text_of, data):
     assert text_of("a.txt", data) == "unsupported_format"
 
@@ -125,3 +126,27 @@ def test_a_text_over_the_limit_is_refused(text_of, build, monkeypatch):
     assert text_of("a.txt", "123456") == text_of("a.jsonl", '{"text": "123456"}') == "too_large"
     assert text_of("a.odt", build.odt("<text:p>123456</text:p>")) == "too_large"
     assert text_of("a.txt", "12345") == "12345"
+
+
+def test_an_essay_that_starts_like_a_signature_is_text(text_of):
+    assert text_of("a.txt", "GIFs are short films.") == "GIFs are short films."
+
+
+def test_a_page_that_is_nested_too_deep_is_refused_and_not_cut_short(text_of):
+    assert text_of("a.html", "<font>" * 5000 + "end") == "end"
+    assert text_of("a.html", "<div>" * limits.MAX_HTML_DEPTH + "end") == "too_deep"
+
+
+def test_a_missing_library_is_not_reported_as_a_damaged_file(monkeypatch):
+    monkeypatch.delitem(sys.modules, "stylometry.io.read.formats.pdf", raising=False)
+    monkeypatch.setitem(sys.modules, "pypdfium2", None)
+    with pytest.raises(ImportError, match="pypdfium2"):
+        list(stylometry.read(SAMPLES / "writer.pdf"))
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.html", "a.zip"])
+def test_a_bug_in_a_reader_is_not_reported_as_a_damaged_file(records, build, monkeypatch, name):
+    monkeypatch.setattr("stylometry.io.read.formats.paragraphs.Paragraphs.add", lambda self, text: {}["bug"])
+    docx = (SAMPLES / "writer.docx").read_bytes()
+    with pytest.raises(KeyError, match="bug"):
+        records(name, {"a.docx": docx, "a.html": "<p>a", "a.zip": build.archive({"a.docx": docx})}[name])

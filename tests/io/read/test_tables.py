@@ -40,13 +40,13 @@ def test_a_table_typed_with_spaces_is_read(outcomes):
         ("text,text\na,b\n", "could be"),
     ],
 )
-def test_doubt_lists_the_columns(records, data, message):
-    with pytest.raises(StylometryError, match=f"{message}.*--text-field"):
+def test_an_unclear_text_column_gives_a_list_of_the_columns(records, data, message):
+    with pytest.raises(StylometryError, match=f"{message}.*`text_field`"):
         records("a.csv", data)
 
 
-@pytest.mark.parametrize("bad", ["2,one, too many", "2", '2,"never closed', '2,"not" doubled" here'])
-def test_a_bad_row_spoils_no_other(records, bad):
+@pytest.mark.parametrize("bad", ["2,one, too many", "2", '2,"not" doubled" here'])
+def test_a_bad_row_does_not_affect_the_others(records, bad):
     found = records("a.csv", f'id,text\n1,a\n{bad}\n3,c\n4,"d\ne"\n5,f\n')
     assert [(record.id, record.text) for record in found] == [
         ("1", "a"),
@@ -59,6 +59,22 @@ def test_a_bad_row_spoils_no_other(records, bad):
     assert found[4].place.endswith("line 7")
 
 
+def test_an_unclosed_quotation_mark_says_how_many_lines_it_takes(records):
+    _, bad, last = records("a.csv", 'id,text\n1,a\n2,"never closed\n3,c\n4,"d"\n5,f\n')
+    assert (bad.id, last.id, last.text) == ("2", "5", "f")
+    assert "line 3:" in bad.error
+    assert "3 line(s)" in bad.error
+
+
+def test_reading_leaves_the_limit_of_the_csv_module_as_it_was(outcomes):
+    before = csv.field_size_limit(1000)
+    try:
+        assert outcomes("a.csv", table([["id", "text"], *ROWS])) == ROWS
+        assert csv.field_size_limit() == 1000
+    finally:
+        csv.field_size_limit(before)
+
+
 def test_a_cut_inside_a_long_cell_is_one_bad_row(outcomes):
     assert outcomes("a.csv", 'id,text\n1,a\n2,"first\nsecond\nthird, and') == [("1", "a"), ("2", "broken_record")]
 
@@ -67,7 +83,7 @@ def test_a_tsv_that_never_quotes_keeps_its_quotation_marks(outcomes):
     assert outcomes("a.tsv", 'id\ttext\n1\t"No," she said\n2\tb\n') == [("1", '"No," she said'), ("2", "b")]
 
 
-def test_a_row_over_the_limit_spoils_no_other(outcomes, monkeypatch):
+def test_a_row_over_the_limit_does_not_affect_the_others(outcomes, monkeypatch):
     monkeypatch.setattr(limits, "MAX_RECORD_BYTES", 1000)
     assert outcomes("a.csv", f"id,text\n1,{'a' * 2000}\n2,b\n") == [("1", "too_large"), ("2", "b")]
 

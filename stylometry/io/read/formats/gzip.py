@@ -1,0 +1,3 @@
+"""gzip, with any number of members."""
+
+from gzip import open as unpack  # noqa: F401
