@@ -33,7 +33,7 @@ class TextStream(io.TextIOWrapper):
             rest, marked = EncodingDetector.strip_byte_order_mark(stream.head[:4].ljust(4))  # it needs four bytes
         head = stream.head.removeprefix(stream.read(4 - len(rest)) if marked else b"")
         self._known_encoding, self._has_warned = marked or encoding, False
-        super().__init__(stream, self._known_encoding or "latin-1", "surrogateescape", newline="")  # type: ignore[type-var]
+        super().__init__(stream, self._known_encoding or "latin-1", "surrogateescape", newline="")
         self.head = head.decode(self.encoding, "replace").encode() if self._known_encoding else head
 
     def as_bytes(self, raw: str) -> bytes:

@@ -95,7 +95,7 @@ def _local(name: str, exclude: str | None) -> list[Source]:
         return [_local_file(name, os.path.dirname(name), alone=True)]
     if not _WILDCARD.search(name) or not (matches := glob.glob(name, recursive=True)):
         raise FileNotFoundError
-    paths = set()
+    paths: set[str] = set()
     for path in matches:
         if not any((os.path.realpath(path) + os.sep).startswith(folder + os.sep) for folder in excluded):
             # A pattern with `**` has already chosen among the files of each folder.

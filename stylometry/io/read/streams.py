@@ -29,7 +29,9 @@ class Stream(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def read(self, size: int) -> bytes:  # type: ignore[override]
+    def read(self, size: int = -1) -> bytes:
+        if size < 0:
+            return self.readall()
         if not (data := self._buffer.read(size)):
             with file_errors():
                 self._buffer = io.BytesIO(self._file.read(CHUNK_BYTES))

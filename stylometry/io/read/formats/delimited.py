@@ -35,7 +35,7 @@ class _Dialect(NamedTuple):
 def read_rows(stream: TextStream, options: ReadOptions) -> Iterator[Row]:
     lines = (_decoded(raw, stream) for raw in stream.raw_lines() if raw != "\x1a")  # Ctrl-Z ends files from DOS
     start = list(islice(lines, _SAMPLE_LINES))
-    sample = [line for line, _ in start]
+    sample = [line[:_LONGEST_HEADER] if error else line for line, error in start]  # a bad line may be huge
     if dialect := _find_dialect(sample, options):
         yield from table_rows(dialect.header, _body(chain(start[dialect.header_lines :], lines), dialect), options)
     elif any(line.strip(_SEPARATORS + " \r\n") for line in sample):

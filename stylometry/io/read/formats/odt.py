@@ -17,7 +17,7 @@ _MANIFEST = "META-INF/manifest.xml"
 
 def read_text(stream: Stream) -> str:
     with stream.random_access(limits.MAX_DOCUMENT_BYTES) as file, open_parts(file) as archive:
-        if _MANIFEST in archive.namelist() and b"encryption-data" in open_member(archive, _MANIFEST).readall():
+        if _MANIFEST in archive.namelist() and b"encryption-data" in open_member(archive, _MANIFEST).read():
             raise ReadError("encrypted", "protected by a password; save a copy without one")
         return parse_part(archive, "content.xml", _Body())
 
