@@ -7,9 +7,10 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest.mock import patch
 
-from stylometry.batch import classifying, journal, local, sinks
+from stylometry.batch import classifying, journal, local
 from stylometry.features.core.featureset import FeatureSet
 from stylometry.features.terms.blocks import Block
+from stylometry.io.write import writers
 from stylometry.judge.judge import Judge
 from stylometry.learners.base import Learner
 from stylometry.model.model import Model
@@ -52,10 +53,10 @@ def _with_subclasses(kind: type) -> set[type]:
 @contextmanager
 def timing_stages() -> Iterator[dict[str, float]]:
     """CPU seconds by stage, filled in when the block ends. The model must be loaded before it begins."""
-    clock, chunks_of = _Clock(), local.chunks_of
+    clock, chunk_records = _Clock(), local.chunk_records
 
     def timed_chunks(*arguments: Any) -> Iterator[Any]:
-        step, chunks = clock.timed(next, "reading"), chunks_of(*arguments)
+        step, chunks = clock.timed(next, "reading"), chunk_records(*arguments)
         while (chunk := step(chunks, _DONE)) is not _DONE:
             yield chunk
 
@@ -74,13 +75,13 @@ def timing_stages() -> Iterator[dict[str, float]]:
         (Judge, "__call__", "windows, screening and verdicts"),
         (classifying.Judging, "__call__", "writing"),
         (classifying.Classifying, "rows", "writing"),
-        (sinks, "encode_rows", "writing"),
+        (writers, "encode_rows", "writing"),
         (local, "checksum", "journal"),
         (journal.Journal, "add", "journal"),
     ]
     found: dict[str, float] = {}
     with ExitStack() as patches:
-        patches.enter_context(patch.object(local, "chunks_of", timed_chunks))
+        patches.enter_context(patch.object(local, "chunk_records", timed_chunks))
         for owner, name, stage in places:
             patches.enter_context(patch.object(owner, name, clock.timed(getattr(owner, name), stage)))
         yield found

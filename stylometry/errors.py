@@ -61,6 +61,11 @@ def use_naming(naming: Naming) -> Iterator[None]:
         _namings.pop()
 
 
+def counted(count: int, noun: str) -> str:
+    """A number with its noun, such as "1 file" or "2,000 files"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def suggest(name: object, choices: Iterable[str]) -> str:
     """A sentence with the choice that is nearest to a wrong name, or else with the choices."""
     choices = list(choices)

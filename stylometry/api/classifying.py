@@ -9,14 +9,13 @@ from stylometry.api.choices import ModelChoice, Names, chosen_model, name_list
 from stylometry.api.results import Result, records_of, result_of
 from stylometry.batch.classifying import Classifying
 from stylometry.batch.local import answer_records
-from stylometry.batch.plan import Inputs, Output, Plan, make_plan
+from stylometry.batch.plan import InputPaths, Output, Plan, check_output, make_plan
 from stylometry.batch.run import RunOptions, offer_fast_tier, run
 from stylometry.batch.summary import Summary
 from stylometry.batch.workers import check_jobs
 from stylometry.errors import UsageError
 from stylometry.io.paths import PathLike, plain_path
 from stylometry.io.read.records import ReadOptions, Record
-from stylometry.io.write.atomic import check_not_input
 from stylometry.judge.judge import Options
 from stylometry.runtime.progress import OnProgress, Progress
 
@@ -61,7 +60,7 @@ def judge_records(
 ) -> list[dict[str, Any]]:
     total = sum(len(record.text or "") for record in records) if isinstance(records, list) else 0
     summary, rows, done = Summary(), [], 0
-    with closing(answer_records(work, work.pace, records, jobs, total)) as answers:
+    with closing(answer_records(work, work.throughput, records, jobs, total)) as answers:
         for chunk, answer in answers:
             rows += work.rows(chunk, answer, summary).rows
             if progress:
@@ -71,7 +70,7 @@ def judge_records(
 
 
 def classify_files(
-    inputs: Inputs,
+    inputs: InputPaths,
     output: Output,
     *,
     model: ModelChoice = None,
@@ -129,7 +128,7 @@ def _check_report(report: PathLike, plan: Plan, scheduler: str | None) -> None:
         raise UsageError(
             f"The report would lack the files that {plan.folder} has finished; choose a new folder, or drop --report."
         )
-    check_not_input(report, plan.sources)
+    check_output(report, plan.sources)
     path = os.path.abspath(plain_path(report))
     if any(isinstance(unit.target, str) and os.path.abspath(unit.target) == path for unit in plan.units):
         raise UsageError("-o and --report name the same file; give each its own.")

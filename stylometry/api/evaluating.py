@@ -12,7 +12,7 @@ from stylometry.api.labelled import Labelled, as_classes, read_data
 from stylometry.api.predictions import Prediction, class_of_high_scores, read_predictions
 from stylometry.batch.classifying import Classifying
 from stylometry.batch.pan import COLLABORATION_CLASSES
-from stylometry.batch.plan import Inputs, check_output, input_names
+from stylometry.batch.plan import InputPaths, check_output, input_names
 from stylometry.batch.workers import check_jobs
 from stylometry.errors import StylometryError, UsageError
 from stylometry.evaluation.metrics import evaluate
@@ -40,7 +40,7 @@ class _Paired:
 
 
 def evaluate_files(
-    data: Inputs,
+    data: InputPaths,
     *,
     model: ModelChoice = None,
     task: str | None = None,

@@ -5,7 +5,7 @@ from typing import Any
 from stylometry.api.choices import ModelChoice, Names, chosen_model, name_list
 from stylometry.api.extraction import feature_table
 from stylometry.batch.extracting import Extracting
-from stylometry.batch.plan import Inputs, Output, make_plan
+from stylometry.batch.plan import InputPaths, Output, make_plan
 from stylometry.batch.run import RunOptions, offer_fast_tier, run
 from stylometry.batch.summary import Summary
 from stylometry.features.core import catalogue as described
@@ -16,7 +16,7 @@ from stylometry.runtime.progress import OnProgress
 
 
 def extract_files(
-    inputs: Inputs,
+    inputs: InputPaths,
     output: Output,
     *,
     families: Families | None = None,
@@ -43,7 +43,7 @@ def extract_files(
     if table.needs_parser and families is None:
         offer_fast_tier(plan, running)
     chosen = repr(families) if isinstance(families, dict) else table.families  # a dict also has their settings
-    settings = {"the model": digest, "the choice of families": chosen, "--window": window}
+    settings = {"model": digest, "families": chosen, "window": window}
     return run(Extracting(table, settings, name_list(keep)), plan, read, running)
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from stylometry.api.choices import ModelChoice, chosen_model
 from stylometry.api.labelled import as_classes, read_data
-from stylometry.batch.plan import Inputs, check_output, input_names
+from stylometry.batch.plan import InputPaths, check_output, input_names
 from stylometry.explain import importance as measuring
 from stylometry.io.paths import PathLike
 from stylometry.io.read.records import ReadOptions
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def importance(
-    data: Inputs | None = None,
+    data: InputPaths | None = None,
     output: PathLike | None = None,
     *,
     model: ModelChoice = None,

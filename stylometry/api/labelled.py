@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from stylometry.batch.plan import Inputs, input_names
+from stylometry.batch.plan import InputPaths, input_names
 from stylometry.errors import StylometryError
 from stylometry.io.escaping import listing
 from stylometry.io.read.labels import Example, canonical_label, read_labelled
@@ -22,7 +22,7 @@ class Labelled:
 
 
 def read_data(
-    data: Inputs,
+    data: InputPaths,
     options: ReadOptions,
     label_field: str | None,
     recipe: Recipe | None,

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from stylometry.api.labelled import Labelled
-from stylometry.batch.summary import counted
-from stylometry.errors import StylometryError
+from stylometry.errors import StylometryError, counted
 from stylometry.io.escaping import listing, printable, unguard_formula
 from stylometry.io.jsonvalues import dumps, loads
 from stylometry.io.paths import PathLike

@@ -5,7 +5,7 @@ from typing import Any
 
 from stylometry.api.choices import ModelChoice, chosen_model
 from stylometry.api.labelled import read_data
-from stylometry.batch.plan import Inputs, check_output, input_names
+from stylometry.batch.plan import InputPaths, check_output, input_names
 from stylometry.batch.summary import Summary
 from stylometry.batch.workers import count_jobs
 from stylometry.errors import StylometryError, UsageError
@@ -23,7 +23,7 @@ from stylometry.training.train import train as fit
 
 
 def train(
-    data: Inputs,
+    data: InputPaths,
     output: PathLike,
     *,
     recipe: PathLike | None = None,
@@ -61,7 +61,7 @@ def _recipe(recipe: PathLike | None, task: str | None, fast: bool) -> Recipe:
 
 
 def calibrate(
-    inputs: Inputs,
+    inputs: InputPaths,
     output: PathLike,
     *,
     model: ModelChoice = None,

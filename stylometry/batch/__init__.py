@@ -1,1 +1,1 @@
-"""Chunked runs: local workers and Dask."""
+"""Runs work over many texts in chunks: in this process, in worker processes or on a Dask cluster."""

@@ -9,11 +9,12 @@ import orjson
 
 from stylometry.batch.keep import Kept
 from stylometry.batch.summary import Summary
-from stylometry.batch.work import Layout, Rows, Throughput, error_fields, pace_of
+from stylometry.batch.work import Throughput, error_fields, pace_of
 from stylometry.errors import StylometryError, UsageError
 from stylometry.io.escaping import listing, printable
 from stylometry.io.jsonvalues import dumps
 from stylometry.io.read.records import Record
+from stylometry.io.write.writers import OutputColumns, OutputRows
 from stylometry.judge.judge import Judge, Options
 from stylometry.model.model import Model
 
@@ -46,19 +47,25 @@ class Judging:
         self.judge = Judge(self.model, self.options)
 
     @property
-    def pace(self) -> Throughput:
+    def throughput(self) -> Throughput:
         return pace_of(self.model.recipe.families, self.model.needs_parser)
 
     def settings(self) -> dict[str, Any]:
         return {
-            "the command": type(self).__name__,
-            "the model": self.model.digest,
-            "--fpr": self.options.fpr,
-            "--whole-text": self.options.whole_text,
+            "command": type(self).__name__,
+            "model": self.model.digest,
+            "fpr": self.options.fpr,
+            "whole_text": self.options.whole_text,
         }
 
     def __call__(self, texts: list[str]) -> bytes:
         return dumps(self.judge(texts) if texts else [])
+
+    def encode(self, answer: bytes) -> bytes:
+        return answer
+
+    def decode(self, data: bytes) -> bytes:
+        return data
 
     def results(self, records: Sequence[Record], answer: bytes, summary: Summary) -> Iterator[tuple[Record, Result]]:
         """Each record with its result, counted in `summary`."""
@@ -118,10 +125,10 @@ class Classifying(Judging):
         self._only = None if only is None else _known_verdicts(only, self.judge)
 
     @property
-    def layout(self) -> Layout:
+    def columns(self) -> OutputColumns:
         if self._annotate:
-            return Layout({})
-        return Layout(
+            return OutputColumns({})
+        return OutputColumns(
             _ALWAYS
             | (_MANY_CLASSES if len(self.model.classes) > 2 else {})
             | _ABOUT
@@ -132,15 +139,15 @@ class Classifying(Judging):
 
     def settings(self) -> dict[str, Any]:
         return super().settings() | {
-            "--explain": self._asked.explain,
-            "--spans": self._asked.spans,
-            "--report": self.options.curve,
-            "--keep": list(self._kept.columns),
-            "--annotate": self._annotate,
-            "--only": self._only,
+            "explain": self._asked.explain,
+            "spans": self._asked.spans,
+            "report": self.options.curve,
+            "keep": list(self._kept.columns),
+            "annotate": self._annotate,
+            "only": self._only,
         }
 
-    def rows(self, records: Sequence[Record], answer: bytes, summary: Summary) -> Rows:
+    def rows(self, records: Sequence[Record], answer: bytes, summary: Summary) -> OutputRows:
         self._kept.check(records)
         rows = []
         for record, result in self.results(records, answer, summary):
@@ -155,7 +162,7 @@ class Classifying(Judging):
             elif self._kept.columns:
                 result = result | self._kept.of(record)
             rows.append(result)
-        return Rows(rows)
+        return OutputRows(rows)
 
 
 def _annotated(record: Record, key: str, result: Result) -> dict[str, Any]:

@@ -1,14 +1,16 @@
-"""A run on a Dask cluster: each task is a local run of one input file, read and written by the worker itself."""
+"""A run on a Dask cluster: each task is a local run of one input file, which the worker reads and writes."""
 
 import logging
 import os
 import pickle
+import sys
 import threading
 import uuid
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from itertools import islice
+from logging.handlers import BufferingHandler
 from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
@@ -19,7 +21,7 @@ from stylometry.batch.plan import Unit
 from stylometry.batch.repeats import REPEATS_NOTICE
 from stylometry.batch.summary import Summary
 from stylometry.batch.work import Work
-from stylometry.errors import StylometryError
+from stylometry.errors import StylometryError, current_naming, option, use_naming
 from stylometry.io.escaping import printable
 from stylometry.io.paths import is_url, reason
 from stylometry.io.read.records import ReadOptions
@@ -27,50 +29,41 @@ from stylometry.runtime.progress import OnProgress, Progress
 
 log = logging.getLogger("stylometry")
 
-_CONNECT_SECONDS = 15
+_CONNECT_SECONDS = 15  # enough for a busy scheduler, and a wrong address still fails soon
 _TASKS_AHEAD = 10_000  # enough for any cluster, and few enough for its scheduler
-# The parser is shared within a process and is not made for threads, and notices must be told apart by run.
+# Tasks of one process take turns: they share a parser that is not thread-safe, and one logger.
 _ONE_AT_A_TIME = threading.Lock()
 
 
 class _Payload(WorkerPlugin):
-    """Goes to the scheduler once, which hands it to every worker, also to one that joins later."""
+    """Carries the work to the scheduler once. The scheduler gives it to every worker, also to later ones."""
 
     def __init__(self, work: Work) -> None:
-        self.pickled = pickle.dumps(work)  # opened in a task, since the imports would stall the worker's heartbeat
-        self.version = __version__
+        self.pickled = pickle.dumps(work)  # a task loads it, because the imports would stall the worker's heartbeat
+        self.version, self.naming = __version__, current_naming()
         self.work: Work | None = None
 
 
-class _Notices(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.lines: list[str] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.lines.append(record.getMessage())
-
-
 def run_on_cluster(
-    address: str, work: Work, units: Sequence[Unit], read: ReadOptions, *, resume: bool, progress: OnProgress | None
+    address: str, work: Work, units: Sequence[Unit], read: ReadOptions, resume: bool, progress: OnProgress | None
 ) -> Summary:
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise StylometryError(
-            printable(f"No Dask scheduler answers at {address} ({reason(error)}); check --scheduler.")
+            printable(f"No Dask scheduler answers at {address} ({reason(error)}); check {option('scheduler')}.")
         ) from None
     name = f"stylometry-{uuid.uuid4().hex}"
     with client:
         try:
-            _remark_on(client.nthreads())
+            _advise_on_workers(client.nthreads())
             client.register_plugin(_Payload(work), name=name)
             return _gather(client, name, units, read, resume, progress)
         except ImportError as error:
             raise StylometryError(f"The cluster lacks a package ({error}); install this one on every node.") from None
         except (CancelledError, ConnectionError, TimeoutError):
             raise StylometryError(
-                printable(f"Lost the scheduler at {address}; run again to do the files left.")
+                printable(f"Lost the scheduler at {address}; run again to do the remaining files.")
             ) from None
         finally:
             if client.status == "running":
@@ -78,7 +71,7 @@ def run_on_cluster(
                     client.unregister_worker_plugin(name)
 
 
-def _remark_on(threads: dict[str, int]) -> None:
+def _advise_on_workers(threads: dict[str, int]) -> None:
     if not threads:
         log.info("The cluster has no workers yet; waiting for some.")
     elif max(threads.values()) > 1:
@@ -102,7 +95,7 @@ def _gather(
             finished.add(future)
 
     summary, done = Summary(), 0
-    said: set[str] = set()
+    shown: set[str] = set()
     submit(_TASKS_AHEAD)
     for future in finished:
         source = running.pop(future).sources[0]
@@ -116,8 +109,8 @@ def _gather(
         summary.add(part)
         for notice in notices:
             kind = REPEATS_NOTICE if notice.startswith(REPEATS_NOTICE) else notice
-            if kind not in said:
-                said.add(kind)
+            if kind not in shown:
+                shown.add(kind)
                 log.warning("%s", notice)
         done += source.size
         if progress:
@@ -127,17 +120,19 @@ def _gather(
 
 
 def _run_unit(name: str, unit: Unit, read: ReadOptions, resume: bool) -> tuple[Summary, list[str]]:
-    parcel: Any = get_worker().plugins[name]
-    if parcel.version != __version__:
-        raise StylometryError(f"A worker has stylometry {__version__}, not {parcel.version}; install the same on all.")
+    payload: Any = get_worker().plugins[name]
+    if payload.version != __version__:
+        raise StylometryError(f"A worker has stylometry {__version__}, not {payload.version}; install the same on all.")
     source = unit.sources[0]
     if source.size and not is_url(source.path) and not os.path.exists(source.path):
         raise StylometryError(printable(f"{source.path}: a worker cannot see it; use shared storage, or a URL."))
-    notices = _Notices()
-    with _ONE_AT_A_TIME:
+    notices = BufferingHandler(sys.maxsize)
+    notices.setLevel(logging.WARNING)
+    with _ONE_AT_A_TIME, use_naming(payload.naming):
         log.addHandler(notices)
         try:
-            parcel.work = parcel.work or pickle.loads(parcel.pickled)
-            return run_locally(parcel.work, [unit], read, jobs=1, resume=resume), notices.lines
+            payload.work = payload.work or pickle.loads(payload.pickled)
+            summary = run_locally(payload.work, [unit], read, jobs=1, resume=resume, progress=None)
         finally:
             log.removeHandler(notices)
+    return summary, [record.getMessage() for record in notices.buffer]

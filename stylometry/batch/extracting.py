@@ -1,6 +1,6 @@
-"""The work of `features`: records in, rows of feature values out."""
+"""The work of `extract_files`: it turns records into rows of feature values."""
 
-import struct
+import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,57 +8,51 @@ import numpy as np
 
 from stylometry.batch.keep import Kept
 from stylometry.batch.summary import Summary
-from stylometry.batch.work import Layout, Rows, Throughput, error_fields, pace_of
+from stylometry.batch.work import error_fields, pace_of
 from stylometry.features.core.table import PLACE_COLUMNS, FeatureTable
 from stylometry.io.read.records import Record
-
-_HEAD = struct.Struct("<QQ")  # rows, words
+from stylometry.io.write.writers import OutputColumns, OutputRows
 
 
 class Extracting:
     def __init__(self, table: FeatureTable, settings: Mapping[str, Any], keep: Sequence[str] = ()) -> None:
         self._table, self._settings = table, dict(settings)
-        self._columns = list(table.columns)
         self._place = PLACE_COLUMNS if table.window else ()
-        self._kept = Kept(keep, {"verdict", "reason", "reason_code", "id", *self._columns})
-
-    @property
-    def pace(self) -> Throughput:
-        return pace_of(self._table.families, self._table.needs_parser)
-
-    @property
-    def layout(self) -> Layout:
-        leading = dict.fromkeys(["id", *self._kept.columns], str) | dict.fromkeys(self._place, int)
-        return Layout(leading, self._columns[len(self._place) :])
+        self._kept = Kept(keep, {"verdict", "reason", "reason_code", "id", *table.columns})
+        types = dict.fromkeys(["id", *self._kept.columns], str) | dict.fromkeys(self._place, int)
+        self.columns = OutputColumns(types, table.columns[len(self._place) :])
+        self.throughput = pace_of(table.families, table.needs_parser)
 
     def settings(self) -> dict[str, Any]:
-        return {"the command": type(self).__name__, **self._settings, "--keep": list(self._kept.columns)}
+        return {"command": type(self).__name__, **self._settings, "keep": list(self._kept.columns)}
 
-    def __call__(self, texts: list[str]) -> bytes:
-        if not texts:
-            return _HEAD.pack(0, 0)
-        owners, values = self._table(texts)
-        head = _HEAD.pack(len(owners), sum(len(text.split()) for text in texts))
-        return head + owners.astype("<i8").tobytes() + values.astype("<f8").tobytes()
+    def __call__(self, texts: list[str]) -> dict[str, Any]:
+        owners, values = self._table(texts) if texts else (np.empty(0, int), np.empty((0, len(self._table.columns))))
+        return {"owners": owners, "values": values, "words": sum(len(text.split()) for text in texts)}
 
-    def rows(self, records: Sequence[Record], answer: bytes, summary: Summary) -> Rows:
+    def encode(self, answer: dict[str, Any]) -> bytes:
+        np.savez(buffer := io.BytesIO(), **answer)
+        return buffer.getvalue()
+
+    def decode(self, data: bytes) -> dict[str, Any]:
+        return dict(np.load(io.BytesIO(data)))
+
+    def rows(self, records: Sequence[Record], answer: dict[str, Any], summary: Summary) -> OutputRows:
         self._kept.check(records)
-        count, words = _HEAD.unpack_from(answer)
-        owners = np.frombuffer(answer, "<i8", count, _HEAD.size)
-        values = np.frombuffer(answer, "<f8", offset=_HEAD.size + owners.nbytes).reshape(count, len(self._columns))
-        places = values[:, : len(self._place)].astype(np.int64).tolist()
-        rows_of_text = iter(np.bincount(owners, minlength=len(records)).tolist())
-        rows, bad_at, line = [], [], 0
+        places, features = np.hsplit(answer["values"].astype(np.float64, copy=False), [len(self._place)])
+        place_rows = places.astype(np.int64).tolist()
+        rows_per_text = iter(np.bincount(answer["owners"], minlength=len(records)).tolist())
+        rows, error_lines, line = [], [], 0
         for record in records:
             leading = {"id": record.id, **self._kept.of(record)}
             if record.text is None:
                 summary.count_error(record.error)
                 rows.append(leading | error_fields(record))
-                bad_at.append(line)
+                error_lines.append(line)
                 continue
             summary.texts += 1
-            for _ in range(next(rows_of_text)):
-                rows.append(leading | dict(zip(self._place, places[line], strict=True)))
+            for _ in range(next(rows_per_text)):
+                rows.append(leading | dict(zip(self._place, place_rows[line], strict=True)))
                 line += 1
-        summary.words += words
-        return Rows(rows, np.insert(values[:, len(self._place) :], np.array(bad_at, np.int64), np.nan, axis=0))
+        summary.words += int(answer["words"])
+        return OutputRows(rows, np.insert(features, np.array(error_lines, np.int64), np.nan, axis=0))

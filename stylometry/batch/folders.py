@@ -1,10 +1,8 @@
-"""A folder as output: one file for each input file, and a hidden note of the settings that made them."""
+"""A folder as output: it gets one file for each input file, and a hidden marker with the settings of the run."""
 
 import json
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +12,10 @@ from stylometry.io.escaping import printable
 from stylometry.io.paths import filesystem, is_url
 from stylometry.io.read.file_types import is_hidden
 from stylometry.io.read.sources import STDIN, Source
-from stylometry.io.write.atomic import atomic_write, check_not_input, remove_leftovers
+from stylometry.io.write.atomic import atomic_write
 from stylometry.io.write.writers import format_of
 
 _MARKER = ".stylometry"
-_UNKNOWN_TIME = -1
 
 
 def marker_of(folder: str) -> str:
@@ -26,7 +23,7 @@ def marker_of(folder: str) -> str:
 
 
 def target_of(folder: str, source: Source) -> str:
-    """The same relative path; with `.jsonl` added where the input's format is not one that we write."""
+    """Return the output path for `source`. It gets `.jsonl` added if we cannot write the format of the input."""
     if os.pardir in source.relative.split("/"):
         raise UsageError(printable(f"{source.name}: its output would lie outside {folder}; name it without `..`."))
     return _join(folder, source.relative if format_of(source.relative) else f"{source.relative}.jsonl")
@@ -36,8 +33,8 @@ def _join(folder: str, relative: str) -> str:
     return f"{folder}/{relative}" if is_url(folder) else os.path.join(folder, *relative.split("/"))
 
 
-def folder_to_avoid(folder: str, inputs: Sequence[str]) -> str | None:
-    """`folder`, so that a rerun does not read its own results, unless the inputs are themselves within it."""
+def folder_to_exclude(folder: str, inputs: Sequence[str]) -> str | None:
+    """Return `folder`, so that a second run does not read its own results, or None if an input lies inside it."""
     if is_url(folder):
         return folder
     real = Path(os.path.realpath(folder))
@@ -50,43 +47,24 @@ def folder_to_avoid(folder: str, inputs: Sequence[str]) -> str | None:
     return folder
 
 
-def existing(folder: str, targets: Sequence[str]) -> dict[str, int]:
-    """The targets that are there already, each with the time of its writing in nanoseconds, if that is known."""
-    if is_url(folder):
-        fs, root = filesystem(folder)
-        found = {path[len(root) :].lstrip("/") for path in fs.find(root)}
-        return {target: _UNKNOWN_TIME for target in targets if target[len(folder) + 1 :] in found}
-    return {target: os.stat(target).st_mtime_ns for target in targets if os.path.isfile(target)}
+def existing_targets(folder: str, targets: Sequence[str]) -> set[str]:
+    if not is_url(folder):
+        return set(filter(os.path.isfile, targets))
+    fs, root = filesystem(folder)
+    return {_join(folder, path[len(root) :].lstrip("/")) for path in fs.find(root)}.intersection(targets)
 
 
-def is_finished(source: Source, written: int | None) -> bool:
-    if written is None or source.path == STDIN:
+def is_up_to_date(target: str, source: Source) -> bool:
+    """Say whether an existing output is newer than its input. Only the times of local files can be compared."""
+    if source.path == STDIN:
         return False
-    if written == _UNKNOWN_TIME or is_url(source.path) or not source.version.isdecimal():
+    if is_url(target) or is_url(source.path) or not source.version.isdecimal():
         return True
-    return int(source.version) <= written
+    return int(source.version) <= os.stat(target).st_mtime_ns
 
 
-def check_none_is_input(targets: Iterable[str], sources: Sequence[Source]) -> None:
-    """As `check_not_input`, but in linear time."""
-    known = {identity(source.path): source for source in sources}
-    for target in targets:
-        if suspect := known.get(identity(target)):
-            check_not_input(target, [suspect])
-
-
-def identity(path: str) -> object:
-    if is_url(path):
-        return filesystem(path)[1]
-    try:
-        status = os.fstat(0) if path == STDIN else os.stat(path)
-    except OSError:
-        return path
-    return status.st_dev, status.st_ino
-
-
-def claim(folder: str, settings: Mapping[str, Any], *, has_results: bool) -> None:
-    """Note the settings in the folder. Results that were made with other settings must not pass for finished."""
+def record_settings(folder: str, settings: Mapping[str, Any], *, has_results: bool) -> None:
+    """Write the settings into the marker. Refuse a folder whose results were made with other settings."""
     marker = marker_of(folder)
     try:
         if is_url(marker):
@@ -103,22 +81,7 @@ def claim(folder: str, settings: Mapping[str, Any], *, has_results: bool) -> Non
         if has_results:
             raise StylometryError(
                 printable(f"{folder} holds results of an earlier run, and {changed} has changed since; ")
-                + "put it back, choose another folder, or delete those results."
+                + "undo that change, choose another folder, or delete those results."
             )
     with atomic_write(marker, make_folders=True) as file:
         file.write(json.dumps(settings, indent=1).encode() + b"\n")
-
-
-def sweep(targets: Iterable[str]) -> None:
-    """Remove the half-written files that a killed run left for `targets`, listing each folder only once."""
-    names = defaultdict(list)
-    for target in targets:
-        if not is_url(target):
-            names[os.path.dirname(target)].append(os.path.basename(target))
-    for folder, wanted in names.items():
-        with suppress(OSError):
-            parts = [name[1:] for name in os.listdir(folder or os.curdir) if is_hidden(name) and name.endswith(".part")]
-            for name in wanted:
-                # A temporary name is the output's, perhaps cut short, and then three more dotted parts.
-                if any(name.startswith(part.rsplit(".", 3)[0]) for part in parts):
-                    remove_leftovers(os.path.join(folder, name))

@@ -1,109 +1,137 @@
-"""The answers that a run has worked out so far, kept so that `--resume` need not work them out again.
+"""Saves the answers of a run as it goes, so that a resumed run need not compute them again.
 
-A resumed run reads its input and writes its output from the start, and takes each chunk's answer from here while
-they last. So the output is that of an unbroken run in every format, compressed or not.
+A resumed run reads its input and writes its output from the start, but takes the answers from the journal while
+there are any. So its output has the same bytes as that of an unbroken run, in every format.
 """
 
+import hashlib
 import json
 import logging
+import os
 import struct
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from stylometry.errors import StylometryError
+from stylometry.errors import StylometryError, option
+from stylometry.io.paths import is_url
+from stylometry.io.read.sources import Source
+from stylometry.io.write.atomic import hidden_prefix, is_device
+from stylometry.runtime.cache import cache_folder
 
-_ENTRY = struct.Struct("<QII")  # the answer's length, its checksum, the checksum of the texts that it answers
+log = logging.getLogger("stylometry")
+
+_ENTRY = struct.Struct("<QII")  # the length of the answer, its checksum, and the checksum of its texts
+# An input up to this size is recognised by its content, which takes about a second. A larger one goes by its time.
+_CHECKSUM_BYTES = 1 << 30
+_SETTING_NAMES = {  # any other setting is named as the option that it is
+    "version": "the version of stylometry",
+    "input": "the input",
+    "command": "the command",
+    "model": "the model",
+    "families": "the choice of families",
+}
 
 
 def checksum(texts: Sequence[str]) -> int:
     value = 0
-    for text in texts:  # one by one, since a single wide character would slow the encoding of all
+    for text in texts:  # one by one, because in a joined string a single wide character slows the encoding of all
         value = zlib.crc32(b"\0", zlib.crc32(text.encode("utf-8", "surrogatepass"), value))
     return value
 
 
 def first_change(before: Mapping[str, Any], now: Mapping[str, Any]) -> str | None:
-    """The name of a setting that differs, where `before` has been through JSON."""
-    return next((name for name, value in json.loads(json.dumps(now)).items() if before.get(name) != value), None)
+    """Name the first setting that differs, for a message. `before` was read from JSON."""
+    changed = (key for key, value in json.loads(json.dumps(now)).items() if before.get(key) != value)
+    return next((_SETTING_NAMES.get(key) or option(key) for key in changed), None)
+
+
+def journal_path(target: object) -> Path | None:
+    """Return a hidden path beside the output. An object store cannot append, so its journals are in the cache."""
+    if not isinstance(target, str) or is_device(target):
+        return None
+    if is_url(target):
+        return cache_folder() / f"{hashlib.sha256(os.fsencode(target)).hexdigest()[:32]}.resume"
+    return Path(hidden_prefix(os.path.abspath(target)) + "resume")
+
+
+def _fingerprint(sources: Sequence[Source]) -> str:
+    by_content = sum(source.size for source in sources) <= _CHECKSUM_BYTES
+    digest = hashlib.sha256()
+    for source in sources:
+        stamp: object = source.version if source.size else ""
+        if by_content and source.size and not is_url(source.path):
+            with suppress(OSError), open(source.path, "rb") as file:  # the reader reports a file that it cannot open
+                stamp = 0
+                while block := file.read(1 << 20):
+                    stamp = zlib.crc32(block, stamp)
+        digest.update(ascii((source.relative, source.size, stamp)).encode())
+    return digest.hexdigest()
 
 
 class Journal:
-    """A line of JSON that describes the run, then one entry a chunk. The file appears with its first entry.
+    """A file with the run's settings as a line of JSON, then one entry for each chunk. The first entry creates it."""
 
-    `describe` maps names that a message can use ("the input", "--fpr") to JSON values.
-    """
-
-    def __init__(self, path: Path, output: str, describe: Callable[[], Mapping[str, Any]], *, resume: bool) -> None:
-        self._path, self._output, self._describe = path, output, describe
-        self._old: BinaryIO | None = None
-        self._new: BinaryIO | None = None
-        self._whole = 0  # bytes of the file that are known to be sound
+    def __init__(self, path: Path, output: str, inputs: Sequence[Source], settings: dict, resume: bool) -> None:
+        self._path, self._output = path, output
+        self._settings = lambda: settings | {"input": _fingerprint(inputs)}  # lazy, since it reads the whole input
+        self._valid_bytes = 0
+        self._is_resuming = False
         if not path.exists():
             return
         if resume:
-            self._take_up()
+            self._resume()
         else:
-            logging.getLogger("stylometry").info("Starting %s afresh; --resume takes up a stopped run.", output)
+            log.info("Starting %s from the beginning; %s continues a stopped run.", output, option("resume", True))
             path.unlink(missing_ok=True)
 
-    def _take_up(self) -> None:
+    def _resume(self) -> None:
         with self._path.open("rb") as file:
             line = file.readline()
         try:
-            before = dict(json.loads(line)) if line.endswith(b"\n") else None
+            before = dict(json.loads(line))
         except (ValueError, TypeError):
-            before = None
-        if before is None:  # killed while writing that line
             return
-        if changed := first_change(before, self._describe()):
-            raise self._refusal(changed)
-        logging.getLogger("stylometry").info("Resuming %s.", self._output)
-        self._old = self._path.open("rb")
-        self._whole = self._old.seek(len(line))
+        if not line.endswith(b"\n"):  # the run was killed while it wrote this line
+            return
+        if changed := first_change(before, self._settings()):
+            raise self._cannot_resume(changed)
+        log.info("Resuming %s.", self._output)
+        self._valid_bytes, self._is_resuming = len(line), True
 
-    def _refusal(self, changed: str) -> StylometryError:
+    def _cannot_resume(self, changed: str) -> StylometryError:
         return StylometryError(
             f"Cannot resume {self._output}: {changed} has changed since the run was stopped. "
-            "Put it back, or leave out --resume to start afresh."
+            f"Undo that change, or leave out {option('resume')} to start from the beginning."
         )
 
     def recall(self, key: int) -> bytes | None:
-        """The next answer of the stopped run, or None once there are no more."""
-        if self._old is None:
+        """Return the next answer of the stopped run, or None when there are no more."""
+        if not self._is_resuming:
             return None
-        head = self._old.read(_ENTRY.size)
-        if len(head) == _ENTRY.size:
-            length, expected, answered = _ENTRY.unpack(head)
-            # A power cut can leave zeros or rubbish at the end, which is worked out again like the rest.
-            if 0 < length <= self._path.stat().st_size and zlib.crc32(answer := self._old.read(length)) == expected:
-                if answered != key:
-                    raise self._refusal("the input")
-                self._whole = self._old.tell()
-                return answer
-        self._old.close()
-        self._old = None
-        return None
+        with self._path.open("rb") as file:
+            file.seek(self._valid_bytes)
+            length, expected, saved_key = _ENTRY.unpack(file.read(_ENTRY.size).ljust(_ENTRY.size, b"\0"))
+            answer = file.read(min(length, self._path.stat().st_size))
+            # A kill or a power cut can leave half an entry, zeros or garbage. That chunk is computed again.
+            if not answer or len(answer) != length or zlib.crc32(answer) != expected:
+                self._is_resuming = False
+                return None
+            if saved_key != key:
+                raise self._cannot_resume(_SETTING_NAMES["input"])
+            self._valid_bytes = file.tell()
+        return answer
 
     def add(self, key: int, answer: bytes) -> None:
-        if self._new is None:
-            self._new = self._path.open("r+b" if self._whole else "wb")
-            self._new.truncate(self._new.seek(self._whole))
-            if not self._whole:
-                self._new.write(json.dumps(self._describe()).encode() + b"\n")
-        self._new.write(_ENTRY.pack(len(answer), zlib.crc32(answer), key))
-        self._new.write(answer)
-        self._new.flush()
-
-    def close(self) -> None:
-        for file in (self._old, self._new):
-            if file is not None:
-                with suppress(OSError):  # a full disk has been reported by `add`
-                    file.close()
-        self._old = self._new = None
+        with self._path.open("ab") as file:
+            file.truncate(self._valid_bytes)
+            if not self._valid_bytes:
+                file.write(json.dumps(self._settings()).encode() + b"\n")
+            file.writelines([_ENTRY.pack(len(answer), zlib.crc32(answer), key), answer])
+            file.flush()
+            self._valid_bytes = file.tell()
 
     def discard(self) -> None:
-        self.close()
         self._path.unlink(missing_ok=True)

@@ -6,11 +6,11 @@ from typing import Any
 
 from stylometry.batch.classifying import Judging, Result
 from stylometry.batch.summary import Summary
-from stylometry.batch.work import Layout, Rows
 from stylometry.errors import UsageError
 from stylometry.io.escaping import listing
 from stylometry.io.read.labels import blank_separators, canonical_label
 from stylometry.io.read.records import Record
+from stylometry.io.write.writers import OutputColumns, OutputRows
 from stylometry.judge.judge import Options
 from stylometry.model.model import Model
 
@@ -28,7 +28,7 @@ def pan_score(result: Result) -> float:
 
 
 class Answering(Judging):
-    layout = Layout({"id": str, "label": float})
+    columns = OutputColumns({"id": str, "label": float})
 
     def __init__(self, model: Model, subtask: int) -> None:
         self._numbers = _class_numbers(model, subtask)
@@ -38,7 +38,7 @@ class Answering(Judging):
     def __call__(self, texts: list[str]) -> bytes:
         return super().__call__([blank_separators(text) for text in texts])
 
-    def rows(self, records: Sequence[Record], answer: bytes, summary: Summary) -> Rows:
+    def rows(self, records: Sequence[Record], answer: bytes, summary: Summary) -> OutputRows:
         """Only a bad record that may have taken ids with it counts as an error: every other has its answer."""
         rows = []
         counts = Summary()
@@ -54,7 +54,7 @@ class Answering(Judging):
                 logging.getLogger("stylometry").warning("%s (%s)", record.error, outcome)
         counts.errors, counts.first_error = 0, None
         summary.add(counts)
-        return Rows(rows)
+        return OutputRows(rows)
 
     def _label(self, result: Result) -> Any:
         if self._subtask == 1:

@@ -1,4 +1,4 @@
-"""Noticing repeated ids in a stream of any length."""
+"""Finds repeated ids in a stream of any length."""
 
 import logging
 from collections.abc import Sequence
@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-# 8 MB of hashes. A later id is compared with these and with the rest of its own chunk.
-REMEMBERED_IDS = 1_000_000
+from stylometry.errors import option
+
+REMEMBERED_IDS = 1_000_000  # 8 MB of hashes; a later id is compared only with these and with its own chunk
 REPEATS_NOTICE = "Some ids are repeated"
 
 
@@ -30,10 +31,7 @@ class RepeatedIds:
             repeated |= seen[np.minimum(places, len(seen) - 1)] == hashes
         if repeated.any():
             self._seen = None
-            logging.getLogger("stylometry").warning(
-                "%s, first %r. Every record is kept; --id-field picks another field.",
-                REPEATS_NOTICE,
-                ids[order[repeated].min()],
-            )
+            message = f"{REPEATS_NOTICE}, first %r. Every record is kept; {option('id_field')} picks another field."
+            logging.getLogger("stylometry").warning(message, ids[order[repeated].min()])
         elif len(seen) < REMEMBERED_IDS:
             self._seen = np.insert(seen, places, hashes)

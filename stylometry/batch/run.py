@@ -1,24 +1,26 @@
-"""A run from files to files, wherever it is done."""
+"""Starts a run from files to files, on this machine or on a cluster."""
 
 import logging
 from dataclasses import dataclass
 from importlib.util import find_spec
 
 from stylometry.batch import folders
-from stylometry.batch.local import journal_path, run_locally, settings_of
+from stylometry.batch.journal import journal_path
+from stylometry.batch.local import run_locally, run_settings
 from stylometry.batch.plan import Plan, expected_characters
-from stylometry.batch.summary import Summary, counted
+from stylometry.batch.summary import Summary
 from stylometry.batch.work import WITH_PARSER, WITHOUT_PARSER, Work
 from stylometry.batch.workers import check_jobs, count_jobs
-from stylometry.errors import StylometryError, UsageError
+from stylometry.errors import StylometryError, UsageError, counted, option
 from stylometry.io.read.records import ReadOptions
 from stylometry.io.read.sources import STDIN
+from stylometry.io.write.atomic import remove_leftovers
 from stylometry.runtime.progress import OnProgress
 
 log = logging.getLogger("stylometry")
 
-_WORTH_A_NOTICE_SECONDS = 30  # of one core with the parser
-_START_SECONDS = 2
+_NOTICE_SECONDS = 30  # of parsing on one core; a shorter run is not worth a notice
+_START_SECONDS = 2  # roughly what the imports and the model take to load
 
 
 @dataclass(frozen=True)
@@ -32,57 +34,52 @@ class RunOptions:
         """Refuse what cannot be done, before a model is loaded."""
         check_jobs(self.jobs)
         if self.resume and not plan.folder and journal_path(plan.units[0].target) is None:
-            raise UsageError("--resume needs the file or folder that the stopped run was writing; give it with -o.")
+            raise UsageError(f"{option('resume')} needs the file or folder of the stopped run as {option('output')}.")
         if self.scheduler is None:
             return
         if plan.folder is None:
-            raise UsageError("With --scheduler each worker writes its own files, so -o must be a folder.")
+            raise UsageError(f"On a cluster each worker writes its own files, so {option('output')} must be a folder.")
         if any(source.path == STDIN for source in plan.sources):
             raise UsageError("The workers of a cluster cannot read standard input; give files that they can see.")
         if find_spec("distributed") is None:
-            raise StylometryError("--scheduler needs the `dask` extra: in the checkout, run pip install '.[dask]'.")
+            raise StylometryError("A cluster needs the `dask` extra: in the checkout, run pip install '.[dask]'.")
 
 
 def run(work: Work, plan: Plan, read: ReadOptions, options: RunOptions) -> Summary:
     targets = [unit.target for unit in plan.units if isinstance(unit.target, str)]
     if plan.folder:
-        folders.claim(plan.folder, settings_of(work, read), has_results=plan.folder_has_results)
+        folders.record_settings(plan.folder, run_settings(work, read), has_results=plan.folder_has_results)
     if plan.finished:
-        log.info(
-            "Skipping %s finished earlier; delete an output to have it made again.", counted(plan.finished, "file")
-        )
+        log.info("Skipping %s finished earlier; delete an output to make it again.", counted(plan.finished, "file"))
     stopped = any(path.exists() for path in map(journal_path, targets) if path)
     if options.resume and not stopped and not plan.finished:
         log.info("There is no stopped run to resume, so this one starts at the beginning.")
     if plan.folder or options.resume or stopped:
-        folders.sweep(targets)
+        remove_leftovers(targets)
     if options.scheduler is None:
-        summary = run_locally(
-            work, plan.units, read, jobs=options.jobs, resume=options.resume, progress=options.progress
-        )
+        summary = run_locally(work, plan.units, read, options.jobs, options.resume, options.progress)
     else:
         from stylometry.batch.cluster import run_on_cluster
 
-        summary = run_on_cluster(
-            options.scheduler, work, plan.units, read, resume=options.resume, progress=options.progress
-        )
-        folders.sweep(targets)  # what killed workers left
+        summary = run_on_cluster(options.scheduler, work, plan.units, read, options.resume, options.progress)
+        remove_leftovers(targets)  # of workers that were killed
     summary.skipped_files = plan.finished
     return summary
 
 
 def offer_fast_tier(plan: Plan, options: RunOptions) -> None:
-    """Before a long run with the parser, say what it costs."""
+    """Before a long run with the parser, say how much time the fast tier would save."""
     characters = expected_characters(plan.sources)
     slow = WITH_PARSER.seconds(characters)
-    if slow < _WORTH_A_NOTICE_SECONDS:
+    if slow < _NOTICE_SECONDS:
         return
     cores = 1 if options.scheduler else count_jobs(options.jobs)
     full, fast = (_START_SECONDS + seconds / cores for seconds in (slow, WITHOUT_PARSER.seconds(characters)))
     log.info(
-        "With the parser this input takes roughly %s on %s; --fast would end about %s sooner, in %s.",
+        "With the parser this input takes roughly %s on %s; %s would end about %s sooner, in %s.",
         _duration(full),
         counted(cores, "core"),
+        option("fast", True),
         _duration(full - fast),
         _duration(fast),
     )

@@ -1,19 +1,21 @@
-"""The counts with which a run ends."""
+"""The counts that a run reports at its end."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 
+from stylometry.errors import counted
+
 
 @dataclass
 class Summary:
-    """The counts of a run. Printed, it is the line with which the command ends."""
+    """The counts of a run. `str(summary)` is the last line that the command prints."""
 
     texts: int = 0  # records that could be read
     words: int = 0
     verdicts: Counter[str] = field(default_factory=Counter)
-    errors: int = 0  # records that could not
+    errors: int = 0  # records that could not be read
     first_error: str | None = None
-    skipped_files: int = 0  # whose output an earlier run had finished
+    skipped_files: int = 0  # input files whose output an earlier run had finished
     fpr: float | None = None  # the false-positive rate that the verdict `machine` stands for
 
     def count_error(self, reason: str | None) -> None:
@@ -38,7 +40,3 @@ class Summary:
         if self.verdicts:
             return f"{texts}: {', '.join(f'{count:,} {name}' for name, count in self.verdicts.most_common())}."
         return f"{texts} read."
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,90 +1,82 @@
-"""What a run does to each chunk of records, and what that costs."""
+"""What a run does to each chunk of records, and how large the chunks are."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from stylometry.batch.summary import Summary
 from stylometry.io.read.records import Record
+from stylometry.io.write.writers import OutputColumns, OutputRows
 
-if TYPE_CHECKING:
-    import numpy as np
+_CHARACTERS_PER_WORD = 6
+CHUNK_RECORDS = 2000  # bounds the memory of a chunk when texts are very short
+_CHUNK_SECONDS = 1.1  # a killed run loses only the chunks that it was working on
+_MIN_CHUNK_CHARACTERS = 8_000  # a few texts, so that a neural network can batch them
+_MAX_CHUNK_CHARACTERS = 500_000  # a twentieth of a second in the fast tier; a larger chunk is no faster
 
-CHARACTERS_PER_WORD = 6
-# Bounds the rows and the other fields in memory where texts are very short.
-CHUNK_RECORDS = 2000
 
+class Throughput(NamedTuple):
+    """The rough speed of some work on one core. It is used only to size chunks and pools, and to estimate times."""
 
-@dataclass(frozen=True)
-class Throughput:
-    words_per_second: int  # on one core, roughly: it only sizes pools and words notices
+    words_per_second: int
     chunk_characters: int
 
     def seconds(self, characters: float) -> float:
-        return characters / CHARACTERS_PER_WORD / self.words_per_second
+        return characters / _CHARACTERS_PER_WORD / self.words_per_second
 
 
-# Without the parser a chunk is a twentieth of a second: a smaller one pays the cost of each call too often, and a
-# larger one gains nothing. With it a chunk is about a second, which is all that a killed run loses.
-WITHOUT_PARSER = Throughput(1_500_000, 500_000)
-WITH_PARSER = Throughput(12_000, 80_000)
-WITH_NETWORK = Throughput(500, 8_000)
-_NETWORK_FAMILIES = frozenset({"lm", "embedding"})
+def throughput_for(words_per_second: int) -> Throughput:
+    """Choose the chunk size for work of this speed."""
+    characters = round(_CHUNK_SECONDS * words_per_second * _CHARACTERS_PER_WORD)
+    return Throughput(words_per_second, min(max(characters, _MIN_CHUNK_CHARACTERS), _MAX_CHUNK_CHARACTERS))
+
+
+WITHOUT_PARSER = throughput_for(1_500_000)
+WITH_PARSER = throughput_for(12_000)
 
 
 def pace_of(families: Iterable[str], needs_parser: bool) -> Throughput:
-    if not _NETWORK_FAMILIES.isdisjoint(families):
-        return WITH_NETWORK
     return WITH_PARSER if needs_parser else WITHOUT_PARSER
 
 
-class Rows(NamedTuple):
-    """Output rows. Features stay a matrix, one line of it for each row, until a format needs them otherwise."""
-
-    rows: list[dict[str, Any]]
-    values: "np.ndarray | None" = None
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The columns that a table has even when no row fills them."""
-
-    types: Mapping[str, Any]  # in order; as `write_spool` takes them
-    value_columns: Sequence[str] = ()
-
-
 class Work(Protocol):
-    """Picklable. Calling it is the costly half, done in any process; `rows` is done where the output is written."""
+    """The work of a run, in two steps: the costly call in any process, then `rows` in the process that writes."""
 
     @property
-    def pace(self) -> Throughput: ...
+    def throughput(self) -> Throughput: ...
 
     @property
-    def layout(self) -> Layout: ...
+    def columns(self) -> OutputColumns: ...
 
     def settings(self) -> dict[str, Any]:
-        """Whatever decides the output, under the names that a user knows."""
+        """Return all that decides the output, as JSON values under the keywords of the public call."""
 
-    def __call__(self, texts: list[str]) -> bytes: ...
+    def __call__(self, texts: list[str]) -> Any:
+        """Return the answer for a chunk of texts. Both the work and its answers must be picklable."""
 
-    def rows(self, records: Sequence[Record], answer: bytes, summary: Summary) -> Rows:
-        """`answer` is for those of `records` that have a text. It counts them, and their words, in `summary`."""
+    def rows(self, records: Sequence[Record], answer: Any, summary: Summary) -> OutputRows:
+        """Make the rows of `records`, and count them in `summary`. `answer` covers the records that have a text."""
+
+    def encode(self, answer: Any) -> bytes:
+        """Turn an answer into bytes for the journal. They must not be empty."""
+
+    def decode(self, data: bytes) -> Any:
+        """Undo `encode`. The bytes come from a file beside the output, so do not use pickle."""
 
 
 def texts_of(records: Iterable[Record]) -> list[str]:
     return [record.text for record in records if record.text is not None]
 
 
-def chunks_of(records: Iterable[Record], pace: Throughput) -> Iterator[tuple[list[Record], bool]]:
-    """Runs of records, each with whether it is the last. There is always one, and the cuts depend on nothing else."""
+def chunk_records(records: Iterable[Record], throughput: Throughput) -> Iterator[tuple[list[Record], bool]]:
+    """Cut records into chunks, and say of each whether it is the last. No records give one empty chunk."""
     chunk: list[Record] = []
-    size = 0
+    characters = 0
     for record in records:
-        if size >= pace.chunk_characters or len(chunk) >= CHUNK_RECORDS:
+        if characters >= throughput.chunk_characters or len(chunk) >= CHUNK_RECORDS:
             yield chunk, False
-            chunk, size = [], 0
+            chunk, characters = [], 0
         chunk.append(record)
-        size += len(record.text or "")
+        characters += len(record.text or "")
     yield chunk, True
 
 

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from stylometry.errors import counted
 from stylometry.evaluation.answers import NO_CLASS, Answers, gather
 from stylometry.evaluation.metrics import summarise
 from stylometry.evaluation.pan import roc
 from stylometry.io.paths import PathLike
 from stylometry.report.charts import Axis, Chart, unit_axis
-from stylometry.report.pages import counted, percent, write_page
+from stylometry.report.pages import percent, write_page
 
 _CALIBRATION_BINS = 10
 _DECADES = (2, 4)  # the false-positive axis reaches at least 1%, and at most 0.01%

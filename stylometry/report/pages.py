@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from stylometry import __version__
+from stylometry.errors import counted
 from stylometry.io.escaping import printable
 from stylometry.io.paths import PathLike
 from stylometry.io.write.atomic import atomic_write
@@ -62,7 +63,3 @@ def percent(share: float | None) -> str:
 def score(value: float | None) -> str:
     """1.000 would read as certainty."""
     return fixed(None if value is None else min(max(value, 0.001), 0.999))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

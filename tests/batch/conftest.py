@@ -10,12 +10,12 @@ WORDS = "the a of to and river stone window carried slowly never bright under mo
 
 @pytest.fixture
 def write_texts():
-    """Writes so many records of random words to a JSONL file."""
+    """Writes `count` records of random words to a JSONL file."""
 
     def write(path, count, seed=0):
-        chance = random.Random(seed)
+        rng = random.Random(seed)
         rows = [
-            {"id": f"{seed}-{n}", "text": " ".join(chance.choices(WORDS.split(), k=chance.randint(5, 90))) + "."}
+            {"id": f"{seed}-{n}", "text": " ".join(rng.choices(WORDS.split(), k=rng.randint(5, 90))) + "."}
             for n in range(count)
         ]
         path.parent.mkdir(parents=True, exist_ok=True)

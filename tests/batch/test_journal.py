@@ -11,7 +11,7 @@ ANSWERS = [b"first", b"second answer", b"third"]
 
 
 def journal(path, *, resume=True, fpr=None):
-    return Journal(path, "out.jsonl", lambda: {"--fpr": fpr, "--keep": ("a",)}, resume=resume)
+    return Journal(path, "out.jsonl", [], {"fpr": fpr, "keep": ("a",)}, resume)
 
 
 @pytest.fixture
@@ -19,7 +19,6 @@ def path(tmp_path):
     written = journal(tmp_path / "journal")
     for key, answer in enumerate(ANSWERS):
         written.add(key, answer)
-    written.close()
     return tmp_path / "journal"
 
 
@@ -34,7 +33,6 @@ def test_a_journal_cut_at_any_byte_gives_its_whole_answers_and_can_be_continued(
         assert known[:count] == ANSWERS[:count]
         for key in range(count, len(ANSWERS)):
             resumed.add(key, ANSWERS[key])
-        resumed.close()
         assert path.read_bytes() == whole
         recalled.append(count)
     assert recalled == sorted(recalled) and set(recalled) == {0, 1, 2, 3}
@@ -48,12 +46,11 @@ def test_a_damaged_answer_is_not_used(path):
 
 def test_other_settings_or_other_texts_are_refused_and_the_journal_stays(path):
     whole = path.read_bytes()
-    with pytest.raises(StylometryError, match="--fpr has changed"):
+    with pytest.raises(StylometryError, match="`fpr` has changed"):
         journal(path, fpr=0.05)
     resumed = journal(path)
     with pytest.raises(StylometryError, match="the input has changed"):
         resumed.recall(99)
-    resumed.close()
     assert path.read_bytes() == whole
 
 
@@ -79,7 +76,7 @@ def test_repeated_ids_get_one_warning(chunks, named, caplog):
     assert [f"first {named}." in line for line in caplog.messages] == ([True] if named else [])
 
 
-def test_only_so_many_ids_are_remembered(monkeypatch, caplog):
+def test_the_number_of_remembered_ids_is_bounded(monkeypatch, caplog):
     monkeypatch.setattr(repeats, "REMEMBERED_IDS", 4)
     ids = repeats.RepeatedIds()
     for chunk in ([1, 2, 3, 4], [5, 6], [5]):
@@ -89,7 +86,7 @@ def test_only_so_many_ids_are_remembered(monkeypatch, caplog):
     assert len(caplog.messages) == 1
 
 
-def test_the_closing_line_says_how_many_flags_chance_would_give():
+def test_the_closing_line_says_how_many_false_positives_to_expect():
     summary = Summary(texts=120, fpr=0.01)
     summary.verdicts.update(machine=3, human=117)
     assert str(summary) == "3 of 120 flagged; if all were human, about 1.2 would be."

@@ -4,6 +4,7 @@ import errno
 import io
 import json
 import logging
+import multiprocessing
 import os
 
 import fsspec
@@ -13,7 +14,8 @@ import pytest
 import stylometry
 from stylometry.batch import extracting, local
 from stylometry.batch.journal import Journal
-from stylometry.errors import StylometryError, UsageError
+from stylometry.errors import StylometryError, UsageError, use_naming
+from stylometry_cli.naming import FLAGS
 
 pytestmark = pytest.mark.usefixtures("small_chunks")
 
@@ -37,7 +39,7 @@ def names(folder):
 
 @pytest.fixture
 def computed(monkeypatch):
-    """The texts whose features were worked out."""
+    """The texts whose features were computed."""
     texts, compute = [], extracting.Extracting.__call__
     monkeypatch.setattr(extracting.Extracting, "__call__", lambda self, new: texts.extend(new) or compute(self, new))
     return texts
@@ -47,24 +49,24 @@ def computed(monkeypatch):
 def test_a_run_stopped_twice_resumes_to_the_same_bytes_and_does_no_work_again(tmp_path, write_texts, computed, ending):
     source = write_texts(tmp_path / "in.jsonl", 55)
     source.write_bytes(b"broken\n" + source.read_bytes())
-    whole, pieced = tmp_path / f"whole.{ending}", tmp_path / f"pieced.{ending}"
+    whole, resumed = tmp_path / f"whole.{ending}", tmp_path / f"resumed.{ending}"
     expected = run(source, whole)
     computed.clear()
-    stopped(source, pieced, 15)
-    stopped(source, pieced, 35, resume=True)
-    assert not pieced.exists()
-    assert run(source, pieced, resume=True) == expected
+    stopped(source, resumed, 15)
+    stopped(source, resumed, 35, resume=True)
+    assert not resumed.exists()
+    assert run(source, resumed, resume=True) == expected
     assert (expected.texts, expected.errors, len(computed)) == (55, 1, 55)
-    assert pieced.read_bytes() == whole.read_bytes()
-    assert names(tmp_path) == sorted([source.name, whole.name, pieced.name])
+    assert resumed.read_bytes() == whole.read_bytes()
+    assert names(tmp_path) == sorted([source.name, whole.name, resumed.name])
 
 
 def test_resume_refuses_other_options_or_input_but_takes_the_input_put_back(tmp_path, write_texts):
     source, out = write_texts(tmp_path / "in.jsonl", 50), tmp_path / "out.jsonl"
     stopped(source, out, 20)
-    with pytest.raises(StylometryError, match="--window has changed"):
+    with pytest.raises(StylometryError, match="`window` has changed"):
         run(source, out, resume=True, window=20)
-    with pytest.raises(StylometryError, match="--id-field has changed"):
+    with pytest.raises(StylometryError, match="`id_field` has changed"):
         run(source, out, resume=True, id_field="text")
     original = source.read_bytes()
     source.write_bytes(original[:-5] + b'X."}\n')
@@ -76,7 +78,7 @@ def test_resume_refuses_other_options_or_input_but_takes_the_input_put_back(tmp_
 
 def test_resume_needs_an_output_but_no_stopped_run(tmp_path, write_texts):
     source = write_texts(tmp_path / "in.jsonl", 3)
-    with pytest.raises(UsageError, match="--resume needs"):
+    with pytest.raises(UsageError, match="`resume` needs"):
         run(source, io.BytesIO(), resume=True)
     assert run(source, tmp_path / "out.csv", resume=True).texts == 3
 
@@ -105,6 +107,12 @@ def test_a_bad_output_is_refused_before_any_work(tmp_path, write_texts, computed
     with pytest.raises(UsageError, match="the ending picks the format"):
         run(source, tmp_path / "out.xml")
     assert not computed and source.read_bytes() == before
+
+
+def test_an_input_is_not_overwritten_under_another_name(tmp_path, write_texts):
+    os.link(write_texts(tmp_path / "a.jsonl", 1), tmp_path / "b.jsonl")
+    with pytest.raises(UsageError, match="also an input"):
+        run(tmp_path / "a.jsonl", tmp_path / "b.jsonl")
 
 
 def test_a_redirected_output_is_never_read_as_input(tmp_path, write_texts):
@@ -141,12 +149,35 @@ def test_an_empty_input_gives_a_table_with_its_columns(tmp_path):
     assert len(table) == 0 and list(table.columns[:2]) == ["id", "diversity.ttr"]
 
 
-def test_workers_change_no_byte(tmp_path, write_texts, monkeypatch):
-    source = write_texts(tmp_path / "in.jsonl", 200)
-    run(source, tmp_path / "one.jsonl")
-    monkeypatch.setattr(local.Sizer, "__call__", lambda self: 2)
-    run(source, tmp_path / "two.jsonl", jobs=2)
-    assert (tmp_path / "two.jsonl").read_bytes() == (tmp_path / "one.jsonl").read_bytes()
+@pytest.mark.parametrize("ending", ["jsonl.zst", "parquet"])
+def test_workers_change_no_byte(tmp_path, write_texts, ending):
+    source, children = write_texts(tmp_path / "in.jsonl", 200), set()
+    source.write_bytes(source.read_bytes().replace(b'."}', b" and more" * 2000 + b'."}'))
+    run(source, tmp_path / f"one.{ending}")
+    others = set(multiprocessing.active_children())
+    run(
+        source,
+        tmp_path / f"two.{ending}",
+        jobs=2,
+        progress=lambda _: children.update(multiprocessing.active_children()),
+    )
+    assert len(children - others) == 2
+    assert (tmp_path / f"two.{ending}").read_bytes() == (tmp_path / f"one.{ending}").read_bytes()
+
+
+def test_a_folder_never_mixes_the_results_of_two_releases(tmp_path, write_texts, monkeypatch):
+    run(write_texts(tmp_path / "in" / "a.jsonl", 1).parent, tmp_path / "out")
+    monkeypatch.setattr(local, "__version__", "99.0")
+    with pytest.raises(StylometryError, match="the version of stylometry has changed"):
+        run(tmp_path / "in", tmp_path / "out")
+
+
+def test_the_command_can_continue_a_folder_that_python_began(tmp_path, write_texts):
+    run(write_texts(tmp_path / "in" / "a.jsonl", 1).parent, tmp_path / "out")
+    with use_naming(FLAGS):
+        assert run(tmp_path / "in", tmp_path / "out").skipped_files == 1
+        with pytest.raises(StylometryError, match="--id-field has changed"):
+            run(tmp_path / "in", tmp_path / "out", id_field="text")
 
 
 def test_a_folder_gets_one_output_a_file_and_a_rerun_does_only_what_is_new(tmp_path, write_texts, caplog):
@@ -166,7 +197,7 @@ def test_a_folder_gets_one_output_a_file_and_a_rerun_does_only_what_is_new(tmp_p
     later = (out / "deep" / "a.jsonl").stat().st_mtime + 5
     os.utime(changed, (later, later))
     assert run(inputs, out).texts == 4
-    with pytest.raises(StylometryError, match="--window has changed"):
+    with pytest.raises(StylometryError, match="`window` has changed"):
         run(inputs, out, window=10)
 
 
@@ -200,8 +231,8 @@ def test_shards_take_each_file_once_whether_counted_from_zero_or_one(tmp_path, w
 
 
 @pytest.mark.parametrize("shard", ["4/3", "1/0", "-1/3", "two", "1/2/3"])
-def test_a_wrong_shard_is_a_wrong_call(tmp_path, write_texts, shard):
-    with pytest.raises(UsageError, match="--shard"):
+def test_a_wrong_shard_is_a_usage_error(tmp_path, write_texts, shard):
+    with pytest.raises(UsageError, match="`shard`"):
         run(write_texts(tmp_path / "in.jsonl", 1), None, shard=shard)
 
 

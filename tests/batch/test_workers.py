@@ -1,88 +1,128 @@
-"""The pool, with work that any process can import: `pickle.dumps` turns a chunk of texts into bytes."""
+"""The work here is a function that any process can import, such as `sorted`."""
 
 import multiprocessing
-import pickle
+import operator
+import subprocess
+import sys
+import tempfile
+from functools import partial
 
 import pytest
 
-from stylometry.batch.local import Sizer
-from stylometry.batch.work import CHUNK_RECORDS, WITH_PARSER, WITHOUT_PARSER, Throughput, chunks_of
-from stylometry.batch.workers import CHUNKS_AHEAD, count_jobs, in_order
-from stylometry.errors import StylometryError, UsageError
+from stylometry.batch.pool import CHUNKS_AHEAD
+from stylometry.batch.work import CHUNK_RECORDS, WITH_PARSER, WITHOUT_PARSER, Throughput, chunk_records, throughput_for
+from stylometry.batch.workers import count_jobs, map_chunks, pool_size
+from stylometry.errors import StylometryError, UsageError, option, use_naming
 from stylometry.io.read.records import Record
+from stylometry_cli.naming import FLAGS
+
+HUGE = 10**12  # characters
 
 
-def test_workers_answer_in_order_and_read_only_a_little_ahead():
-    read = []
+def in_two_workers(compute, chunks):
+    return map_chunks(compute, chunks, WITH_PARSER, 2, HUGE)
+
+
+@pytest.fixture
+def workers(tmp_path, monkeypatch):
+    """Lists the live workers, and checks at the end that no worker and no temporary file is left."""
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    others = set(multiprocessing.active_children())
+    yield lambda: list(set(multiprocessing.active_children()) - others)
+    assert set(multiprocessing.active_children()) <= others
+    assert not list(tmp_path.iterdir())
+
+
+def test_workers_answer_in_order_and_read_only_a_little_ahead(workers):
+    read, tags = [], []
 
     def chunks():
         for number in range(40):
             read.append(number)
-            yield number, b"known" if number % 7 == 3 else [f"text {number}"]
+            yield number, ["z", f"text {number}"]
 
-    others = set(multiprocessing.active_children())
-    tags = []
-    for number, answer in in_order(pickle.dumps, chunks(), lambda: 2):
-        assert answer == b"known" if number % 7 == 3 else pickle.loads(answer) == [f"text {number}"]
+    for number, answer in in_two_workers(sorted, chunks()):
+        assert answer == [f"text {number}", "z"]
         assert read[-1] - number <= 2 * CHUNKS_AHEAD
-        assert len(set(multiprocessing.active_children()) - others) == 2
+        assert len(workers()) == 2
         tags.append(number)
     assert tags == list(range(40))
-    assert set(multiprocessing.active_children()) <= others
 
 
-def test_a_killed_worker_is_one_clear_error_and_the_other_ends_too():
-    others = set(multiprocessing.active_children())
-    answers = in_order(pickle.dumps, ((n, ["word " * 100_000]) for n in range(10**6)), lambda: 2)
+def test_a_killed_worker_gives_one_clear_error_and_the_other_ends_too(workers):
+    psutil = pytest.importorskip("psutil")
+    answers = in_two_workers(sorted, ((n, ["word " * 100_000]) for n in range(10**6)))
     for _ in range(5):
         next(answers)
-    workers = list(set(multiprocessing.active_children()) - others)
-    psutil = pytest.importorskip("psutil")
-    psutil.Process(workers[0].pid).kill()
-    with pytest.raises(StylometryError, match="worker process was killed.*--jobs"):
-        for _ in answers:
-            pass
-    assert set(multiprocessing.active_children()) <= others
+    psutil.Process(workers()[0].pid).kill()
+    with pytest.raises(StylometryError, match="worker process was killed.*`jobs`"):
+        list(answers)
 
 
-def test_one_job_starts_no_process():
-    others = set(multiprocessing.active_children())
-    for _ in in_order(pickle.dumps, ((n, ["a"]) for n in range(9)), lambda: 1):
-        assert set(multiprocessing.active_children()) <= others
+def test_an_error_in_a_worker_reaches_the_caller_as_it_is(workers):
+    with pytest.raises(IndexError):
+        list(in_two_workers(operator.itemgetter(1), [(0, ["a", "b"]), (1, ["a"])]))
 
 
-@pytest.mark.parametrize(
-    ("jobs", "pace", "characters", "expected"),
-    [
-        (None, WITHOUT_PARSER, 5_000_000, 1),
-        (None, WITH_PARSER, 100_000, 1),
-        (8, WITHOUT_PARSER, 100_000, 1),
-        (8, WITHOUT_PARSER, 2_000_000, 4),
-        (8, WITH_PARSER, 10**9, 8),
-        (1, WITH_PARSER, 10**9, 1),
-        (None, WITH_PARSER, 10**10, count_jobs(None)),
-    ],
-)
-def test_the_number_of_workers_follows_the_size_of_the_input(jobs, pace, characters, expected):
-    assert Sizer(jobs, pace, characters)() == expected
+def test_a_caller_that_stops_early_leaves_no_worker(workers):
+    answers = in_two_workers(sorted, ((n, ["a"]) for n in range(10**6)))
+    next(answers)
+    answers.close()
+    assert not workers()
 
 
-def test_a_stream_of_unknown_size_gets_workers_once_it_proves_long():
-    sizer = Sizer(6, WITH_PARSER, 0)
-    assert sizer() == 1
-    sizer.seen = 4 * WITH_PARSER.chunk_characters
-    assert sizer() == 6
+def test_workers_name_options_as_the_caller_does(workers):
+    with use_naming(FLAGS):
+        ((_, message),) = in_two_workers(partial(option, "text_field"), [(0, ["a"])])
+    assert message.startswith("--text-field")
 
 
-def test_zero_jobs_is_a_wrong_call():
-    with pytest.raises(UsageError, match="--jobs"):
+def test_a_script_needs_no_main_guard_and_can_go_on_using_joblib(tmp_path):
+    (tmp_path / "script.py").write_text("""if True:
+        import joblib, numpy, stylometry
+        print("started")
+        results = stylometry.extract_files("in.jsonl", None, families=["diversity"], jobs=2)
+        print(results.texts, *joblib.Parallel(2)(joblib.delayed(len)(numpy.ones(10**6)) for _ in range(2)))
+    """)
+    (tmp_path / "in.jsonl").write_text(f'{{"text": "{"word " * 1000}"}}\n' * 1000)
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout.split(), done.stderr) == (["started", "1000", "1000000", "1000000"], "")
+
+
+@pytest.mark.parametrize(("jobs", "characters"), [(1, HUGE), (8, 1000), (None, 1000)])
+def test_one_job_or_a_small_input_starts_no_process(workers, jobs, characters):
+    for _ in map_chunks(sorted, ((n, ["a"]) for n in range(9)), WITH_PARSER, jobs, characters):
+        assert not workers()
+
+
+@pytest.mark.parametrize("throughput", [WITH_PARSER, WITHOUT_PARSER])
+@pytest.mark.parametrize("jobs", [None, 1, 8])
+def test_more_input_gets_more_workers_up_to_the_number_allowed(jobs, throughput):
+    sizes = [pool_size(jobs, throughput, 2**power, seen=0) for power in range(40)]
+    assert sizes == sorted(sizes) and (sizes[0], sizes[-1]) == (1, count_jobs(jobs))
+
+
+def test_a_stream_of_unknown_size_gets_workers_once_it_proves_long(workers):
+    chunks = ((n, ["a" * WITH_PARSER.chunk_characters]) for n in range(30))
+    counts = [(n, len(workers())) for n, _ in map_chunks(len, chunks, WITH_PARSER, 2, 0)]
+    assert [n for n, _ in counts] == list(range(30))
+    assert (counts[0][1], counts[-1][1]) == (0, 2)
+
+
+def test_zero_jobs_is_a_usage_error():
+    with pytest.raises(UsageError, match="`jobs`"):
         count_jobs(0)
+
+
+def test_slower_work_gets_smaller_chunks():
+    slow, medium, fast = (throughput_for(speed).chunk_characters for speed in (500, 12_000, 1_500_000))
+    assert 0 < slow < medium < fast
 
 
 def test_chunks_are_cut_by_characters_and_by_records():
     def sizes(texts):
         records = [Record(n, text) for n, text in enumerate(texts)]
-        return [(len(chunk), last) for chunk, last in chunks_of(records, Throughput(1, 10))]
+        return [(len(chunk), last) for chunk, last in chunk_records(records, Throughput(1, 10))]
 
     assert sizes([]) == [(0, True)]
     assert sizes(["x" * 6] * 4) == [(2, False), (2, True)]

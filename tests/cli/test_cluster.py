@@ -1,6 +1,7 @@
 """Real `dask scheduler` and `dask worker` processes, on loopback."""
 
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -8,6 +9,8 @@ import sys
 import pytest
 
 import stylometry
+from stylometry.errors import use_naming
+from stylometry_cli.naming import FLAGS
 
 distributed = pytest.importorskip("distributed")
 
@@ -17,11 +20,11 @@ PATIENCE_SECONDS = 120
 @pytest.fixture
 def cluster(tmp_path):
     """The scheduler's address, and the worker processes."""
-    note, processes = tmp_path / "scheduler.json", []
+    info_file, processes = tmp_path / "scheduler.json", []
 
     def start(*arguments):
         command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
-        command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", note]
+        command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", info_file]
         environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(tmp_path / "dask")}
         environment["DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT"] = "5s"  # how long it may call on the dead worker
         processes.append(subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.DEVNULL))
@@ -30,9 +33,11 @@ def cluster(tmp_path):
         start("scheduler", "--port", "0")
         for _ in range(2):
             start("worker", "--nthreads", "1", "--no-nanny")
-        with distributed.Client(scheduler_file=str(note), timeout=PATIENCE_SECONDS, set_as_default=False) as client:
+        with distributed.Client(
+            scheduler_file=str(info_file), timeout=PATIENCE_SECONDS, set_as_default=False
+        ) as client:
             client.wait_for_workers(2, timeout=PATIENCE_SECONDS)
-        yield json.loads(note.read_text())["address"], processes[1:]
+        yield json.loads(info_file.read_text())["address"], processes[1:]
     finally:
         for process in processes:
             process.kill()
@@ -40,7 +45,7 @@ def cluster(tmp_path):
 
 
 def test_a_cluster_that_loses_a_worker_writes_the_rows_of_a_local_run(
-    tmp_path, made, cluster, tiny_detector, monkeypatch
+    tmp_path, made, cluster, tiny_detector, monkeypatch, caplog
 ):
     address, workers = cluster
     made.write(tmp_path / "home" / "in" / "deep" / "bad.jsonl", [*made.rows(2), "{broken"])
@@ -64,6 +69,11 @@ def test_a_cluster_that_loses_a_worker_writes_the_rows_of_a_local_run(
         return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
     assert contents("shared") == contents("local")
+
+    monkeypatch.setattr(logging.getLogger("stylometry"), "propagate", True)
+    with use_naming(FLAGS):  # the warning is made on a worker
+        stylometry.classify_files("in/0.jsonl", "kept/", model=tiny_detector, scheduler=address, keep="gnere")
+    assert "check --keep" in caplog.text
 
 
 def test_a_cluster_needs_a_folder_to_write_to(cli, made, tmp_path):

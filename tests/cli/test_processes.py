@@ -88,21 +88,22 @@ def test_a_run_killed_at_several_points_resumes_to_the_same_bytes(start, stream,
         process.kill()
         wait_until(lambda workers=workers: have_ended(workers))
         assert process.wait() == -signal.SIGKILL and not (tmp_path / "out.jsonl.gz").exists()
-    _, said = start("-o", "out.jsonl.gz", "--resume", "--jobs", "1").communicate(stream)
-    assert b"Resuming" in said
+    _, errors = start("-o", "out.jsonl.gz", "--resume", "--jobs", "1").communicate(stream)
+    assert b"Resuming" in errors
     assert (tmp_path / "out.jsonl.gz").read_bytes() == (tmp_path / "whole.jsonl.gz").read_bytes()
     assert sorted(os.listdir(tmp_path)) == ["in.jsonl", "out.jsonl.gz", "whole.jsonl.gz"]
 
 
 @posix_only
-def test_ctrl_c_ends_every_process_with_one_line_and_leaves_the_old_output(start, stream, tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_or_sigterm_ends_every_process_with_one_line_and_leaves_the_old_output(start, stream, tmp_path, number):
     (tmp_path / "out.jsonl").write_text("old")
     process = start("-o", "out.jsonl", "--jobs", "2")
     feed(process, stream[: len(stream) // 3])  # the workers are still starting
     workers = psutil.Process(process.pid).children(recursive=True)
-    os.killpg(process.pid, signal.SIGINT)  # as a terminal does: to the whole group, which this test started
+    os.killpg(process.pid, number)  # as a terminal or Slurm does: to the whole group, which this test started
     process.stdin.close()  # whatever feeds the pipe is in that group too
-    assert process.wait(PATIENCE_SECONDS) == 130
+    assert process.wait(PATIENCE_SECONDS) == 128 + number
     wait_until(lambda: have_ended(workers))
     assert len(workers) >= 2
     assert process.stderr.read() == b"Interrupted. Run the same command with --resume to go on.\n"
@@ -134,9 +135,9 @@ def test_two_first_runs_at_once_with_no_home_folder(tmp_path):
     command = [*COMMAND, "features", "a.txt", "--families", "diversity"]
     pipes = dict.fromkeys(["stdout", "stderr"], subprocess.PIPE)
     runs = [subprocess.Popen(command, cwd=tmp_path, env=environment, **pipes) for _ in range(2)]
-    said = [run.communicate() for run in runs]
-    assert [json.loads(out)["diversity.ttr"] for out, _ in said] == [0.6, 0.6]
-    assert any(b"Compiling" in err for _, err in said) and list((tmp_path / "tmp").rglob("*.nbi"))
+    outputs = [run.communicate() for run in runs]
+    assert [json.loads(out)["diversity.ttr"] for out, _ in outputs] == [0.6, 0.6]
+    assert any(b"Compiling" in err for _, err in outputs) and list((tmp_path / "tmp").rglob("*.nbi"))
 
 
 def test_help_imports_nothing_heavy_and_the_fast_tier_no_parser_or_threads(tiny_detector, tmp_path):

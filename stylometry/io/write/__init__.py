@@ -1,1 +1,1 @@
-"""From rows to files."""
+"""Writes rows to files."""

@@ -1,143 +1,120 @@
-"""Outputs that appear whole or not at all, and the checks that come before any work is done."""
+"""Writes a file under a temporary name, and renames it only when it is complete."""
 
 import errno
-import glob
 import os
 import shutil
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import IO, Any
+from typing import IO
 
-from stylometry.errors import StylometryError, UsageError
+from stylometry.errors import StylometryError
 from stylometry.io.escaping import printable
 from stylometry.io.paths import PathLike, filesystem, is_url, plain_path, reason
-from stylometry.io.read.sources import STDIN, Source
 
-_NO_ROOM = {errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)}
-_NAME_KEPT = 40  # characters of the output's name in its temporary one, which must fit the file system too
+_DISK_FULL = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+_FIXES = dict.fromkeys(_DISK_FULL, "free some disk space, or write elsewhere")
+_FIXES[errno.ENOENT] = "create its folder first"
+_NAME_CHARACTERS = 40  # at four bytes each, a hidden name still fits the usual limit of 255 bytes
 
 
 @contextmanager
 def atomic_write(path: PathLike, *, make_folders: bool = False) -> Iterator[IO[bytes]]:
-    """A binary file that takes the place of `path` when the block ends. If the block fails, `path` is untouched."""
+    """Open a binary file that replaces `path` when the block ends. If the block fails, `path` stays as it was."""
     path = plain_path(path)
     try:
-        with _upload(path) if is_url(path) else _local(path, make_folders) as file:
+        with _upload(path) if is_url(path) else _write_local(path, make_folders) as file:
             yield file
     except OSError as error:
-        if error.errno in _NO_ROOM:
-            raise cannot_write(path, error) from None
+        if error.errno in _DISK_FULL:
+            raise _cannot_write(path, error) from error
         raise
 
 
 def check_writable(path: PathLike, *, make_folders: bool = False) -> None:
-    """Raise now what `atomic_write` would raise after the work."""
+    """Raise the error that `atomic_write` would raise, before any work is done."""
     path = plain_path(path)
     if is_url(path):
-        fs, target = filesystem(path)
-        with _blamed_on(path, Exception):
-            probe = _remote_part(fs, target)
-            fs.pipe_file(probe, b"")
-            fs.rm_file(probe)
-    elif not _is_device(path):
-        with _blamed_on(path):
-            file = _open_part(os.path.realpath(path), make_folders)
-            file.close()
-            os.remove(file.name)
+        fs, _ = filesystem(path)
+        with _reporting(path):
+            fs.pipe_file(part := _remote_part(path), b"")
+            fs.rm_file(part)
+    elif not is_device(path):
+        (file := _open_part(path, make_folders)).close()
+        os.remove(file.name)
 
 
-def check_not_input(path: PathLike, sources: Iterable[Source]) -> None:
-    """Refuse an output that is one of the inputs, under any name or link."""
-    path = plain_path(path)
-    if is_url(path):
-        same = (s for s in sources if is_url(s.path) and _remote_identity(s.path) == _remote_identity(path))
-    elif os.path.isfile(path):
-        same = (source for source in sources if _is_same_file(path, source.path))
-    else:
-        return
-    if any(same):
-        raise UsageError(f"{printable(path)} is also an input, and would be written over; choose another output")
+def is_device(path: str) -> bool:
+    """Say whether `path` is a pipe, a terminal or the null device. These are written to, and never replaced."""
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
-def remove_leftovers(path: PathLike) -> None:
-    """Remove the temporary files that killed runs left beside `path`. No other run may be writing `path`."""
-    path = plain_path(path)
-    if not is_url(path):
-        folder, name = os.path.split(os.path.realpath(path))
-        for part in glob.glob(glob.escape(os.path.join(folder, _part_prefix(name))) + "*.part"):
-            with suppress(OSError):
-                os.remove(part)
+def hidden_prefix(path: str) -> str:
+    """Return the start of the paths of hidden files beside `path`. A checksum keeps long, similar names apart."""
+    name = os.path.basename(path)
+    return f"{path.removesuffix(name)}.{name[:_NAME_CHARACTERS]}.{zlib.crc32(os.fsencode(name)):08x}."
 
 
-def cannot_write(path: str, error: Exception) -> StylometryError:
-    code = getattr(error, "errno", None)
-    remedy = "choose another output"
-    if code in _NO_ROOM:
-        remedy = "free some disk space, or write elsewhere"
-    elif code == errno.ENOENT:
-        remedy = "create its folder first"
-    return StylometryError(printable(f"{path}: cannot be written ({reason(error)}); {remedy}"))
+def remove_leftovers(paths: Iterable[str]) -> None:
+    """Remove the temporary files that killed runs left beside `paths`. No other run may be writing these paths."""
+    prefixes = {hidden_prefix(os.path.realpath(path)) for path in paths if not is_url(path)}
+    for folder in set(map(os.path.dirname, prefixes)):
+        with suppress(OSError):
+            for entry in list(os.scandir(folder)):
+                if entry.name.endswith(".part") and entry.path.rsplit(".", 2)[0] + "." in prefixes:
+                    os.remove(entry)
+
+
+def _part_path(path: str) -> str:
+    return f"{hidden_prefix(path)}{os.urandom(4).hex()}.part"
+
+
+def _cannot_write(path: str, error: Exception) -> StylometryError:
+    fix = _FIXES.get(getattr(error, "errno", 0), "choose another output")
+    return StylometryError(printable(f"{path}: cannot be written ({reason(error)}); {fix}"))
 
 
 @contextmanager
-def _blamed_on(path: str, kind: type[Exception] = OSError) -> Iterator[None]:
+def _reporting(path: str) -> Iterator[None]:
+    """Report a failure as an error about `path`. The driver of an object store may raise any class of error."""
+    expected = Exception if is_url(path) else OSError
     try:
         yield
-    except kind as error:
-        raise cannot_write(path, error) from None
+    except expected as error:
+        raise _cannot_write(path, error) from error
+
+
+def _open_part(path: str, make_folders: bool) -> IO[bytes]:
+    target = os.path.realpath(path)  # so that a link stays a link
+    with _reporting(path):
+        with suppress(FileNotFoundError):
+            open(target, "r+b").close()  # fails for a folder, a read-only file, or a file that Excel holds open
+        if make_folders:
+            os.makedirs(os.path.dirname(target), exist_ok=True)
+        return open(_part_path(target), "xb")
 
 
 @contextmanager
-def _local(path: str, make_folders: bool) -> Iterator[IO[bytes]]:
-    if _is_device(path):
+def _write_local(path: str, make_folders: bool) -> Iterator[IO[bytes]]:
+    if is_device(path):
         with open(path, "wb") as device:
             yield device
         return
-    target = os.path.realpath(path)  # a link stays a link
-    with _blamed_on(path):
-        file = _open_part(target, make_folders)
+    file = _open_part(path, make_folders)
     try:
-        yield file
-        with _blamed_on(path):
+        with file:
+            yield file
             if not file.closed:
                 file.flush()
                 os.fsync(file.fileno())
-                file.close()
-            with suppress(OSError):
-                shutil.copymode(target, file.name)
-            os.replace(file.name, target)
+        with suppress(OSError):
+            shutil.copymode(path, file.name)
+        with _reporting(path):
+            os.replace(file.name, os.path.realpath(path))
     finally:
         with suppress(OSError):
-            file.close()
-        with suppress(OSError):
             os.remove(file.name)
-
-
-def _open_part(target: str, make_folders: bool) -> IO[bytes]:
-    folder, name = os.path.split(target)
-    if os.path.isdir(target):
-        raise OSError(errno.EISDIR, "it is a folder")
-    with suppress(FileNotFoundError):
-        open(target, "r+b").close()  # read-only, held open by Excel, or a name that the file system refuses
-    if make_folders:
-        os.makedirs(folder, exist_ok=True)
-    return open(os.path.join(folder, _part_name(name)), "xb")
-
-
-def _part_name(name: str) -> str:
-    return f"{_part_prefix(name)}{os.urandom(4).hex()}.part"
-
-
-def _part_prefix(name: str) -> str:
-    """Hidden, so that no reader takes it for an input. The checksum tells apart long names that start alike."""
-    return f".{name[:_NAME_KEPT]}.{zlib.crc32(os.fsencode(name)):08x}."
-
-
-def _is_device(path: str) -> bool:
-    """The null device, a pipe or a terminal is written to, never replaced."""
-    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
 @contextmanager
@@ -146,31 +123,19 @@ def _upload(url: str) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryDirectory() as folder:
         with open(os.path.join(folder, "output"), "wb") as file:
             yield file
-        with _blamed_on(url, Exception):
-            part = _remote_part(fs, target)
+        with _reporting(url):
+            part = _remote_part(url)
             try:
                 fs.put_file(file.name, part)
                 fs.mv(part, target)
             except BaseException:
-                with suppress(Exception):
+                with suppress(Exception):  # the first error is the one to report
                     fs.rm_file(part)
                 raise
 
 
-def _remote_part(fs: Any, target: str) -> str:
-    folder, slash, name = target.rpartition("/")
+def _remote_part(url: str) -> str:
+    fs, target = filesystem(url)
     with suppress(OSError):  # object stores have no folders to make
-        fs.makedirs(folder, exist_ok=True)
-    return folder + slash + _part_name(name)
-
-
-def _remote_identity(url: str) -> tuple[type, str]:
-    fs, path = filesystem(url)
-    return type(fs), path
-
-
-def _is_same_file(path: str, source: str) -> bool:
-    try:
-        return os.path.samestat(os.stat(path), os.fstat(0) if source == STDIN else os.stat(source))
-    except (OSError, ValueError):
-        return False
+        fs.makedirs(target.rpartition("/")[0], exist_ok=True)
+    return _part_path(target)

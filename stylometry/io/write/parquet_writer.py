@@ -1,155 +1,117 @@
-"""Rows to Parquet, in two passes: the first finds a type for each column that holds all of its values."""
+"""Writes spooled rows as Parquet. Arrow infers the types of ids and of the user's own fields in a first pass."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from stylometry.io import limits
 from stylometry.io.jsonvalues import dumps, loads
 
-# Marks a column of values that no one type holds. It is text: see `to_mixed`.
+# Marks a mixed column: one whose values fit no single type, and are stored as text by `_to_mixed`.
 MIXED_MARK = {b"stylometry": b"mixed"}
 
-_GROUP_BYTES = 8 * limits.MIB  # of JSONL in a row group; as Python objects they take ten times that
-_MAX_STRUCT_FIELDS = 256  # more than this, and the names are data
-_MAX_NESTING = 20  # readers refuse a deep schema
-_ARROW = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
-_EXACT_IN_FLOAT = 2**53
-
-# A shape is None (no value yet), a scalar type, _LONG, [shape], {name: shape} or _MIXED.
-_LONG = "an integer that fits 64 bits, but not a float"
-_MIXED = "mixed"
+_GROUP_BYTES = 8 << 20  # of JSONL in a row group; as Python objects they take ten times as much
+_GROUP_VALUES = 2 << 20  # feature values in a row group, which is 16 MB
+_MAX_STRUCT_FIELDS = 256  # a record with more keys than this uses them as data
+_MAX_DEPTH = 20  # Parquet readers refuse a very deep schema
+_NO_SINGLE_TYPE = (pa.ArrowInvalid, TypeError, OverflowError)
+# Parquet cannot hold a lone surrogate. Doubling the backslash of its JSON escape keeps the escape as text.
+_SURROGATE_ESCAPE = re.compile(rb"\\\\|\\(?=ud[89a-f])")
 
 
 def write_parquet(
+    file: IO[bytes],
     spool: IO[bytes],
     decode: Callable[[bytes], dict[str, Any]],
-    file: IO[bytes],
-    columns: Sequence[str],
-    types: Mapping[str, Any],
+    declared: Mapping[str, Any],
+    features: IO[bytes],
+    feature_names: Sequence[str],
 ) -> None:
-    def groups() -> Iterator[list[dict[str, Any]]]:
+    """Write the JSONL rows of `spool`, each followed by its float64 values from `features`."""
+    width = len(feature_names)
+    group_rows = max(1, _GROUP_VALUES // max(1, width))
+
+    def row_groups() -> Iterator[list[dict[str, Any]]]:
         spool.seek(0)
-        lines, size = [], 0
-        for line in spool:
-            lines.append(line)
-            size += len(line)
-            if size >= _GROUP_BYTES:
-                yield list(map(decode, lines))
-                lines, size = [], 0
-        if lines:
-            yield list(map(decode, lines))
+        while lines := spool.readlines(_GROUP_BYTES):
+            for start in range(0, len(lines), group_rows):
+                yield [decode(_SURROGATE_ESCAPE.sub(rb"\\\\", line)) for line in lines[start : start + group_rows]]
 
-    shapes: dict[str, Any] = dict.fromkeys(columns)
-    for rows in groups():
-        for name in _names(rows):
-            shapes[name] = _widen(shapes.get(name), [row.get(name) for row in rows], exact=name == "id")
-    shapes = {name: _filled(shape, types.get(name)) for name, shape in shapes.items()}
-    schema = pa.schema([_field(name, shape) for name, shape in shapes.items()])
-    with pq.ParquetWriter(file, schema, compression="zstd") as writer:
-        for rows in groups():
-            arrays = [
-                _array([row.get(name) for row in rows], field) for name, field in zip(shapes, schema, strict=True)
-            ]
-            writer.write_table(pa.Table.from_arrays(arrays, schema=schema), row_group_size=len(rows))
+    types = dict.fromkeys(declared, pa.null())  # None stands for a mixed column
+    for rows in row_groups():
+        for name in {name: None for row in rows for name in row}:
+            types[name] = _widen(types.get(name, pa.null()), [row.get(name) for row in rows], exact=name == "id")
 
+    def try_to_write() -> bool:
+        fields = [_field(name, inferred, declared.get(name, float)) for name, inferred in types.items()]
+        schema = pa.schema([*fields, *(pa.field(name, pa.float64()) for name in feature_names)])
+        features.seek(0)
+        with pq.ParquetWriter(file, schema, compression="zstd") as writer:
+            for rows in row_groups():
+                arrays = []
+                for field in fields:
+                    values = [row.get(field.name) for row in rows]
+                    try:
+                        arrays.append(pa.array(map(_to_mixed, values) if field.metadata else values, field.type))
+                    except _NO_SINGLE_TYPE:
+                        types[field.name] = None
+                        return False
+                matrix = np.frombuffer(features.read(8 * width * len(rows))).reshape(len(rows), width)
+                arrays += [pa.array(column, mask=np.isnan(column)) for column in np.ascontiguousarray(matrix.T)]
+                writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
+        return True
 
-def to_mixed(value: Any) -> str:
-    """JSON, except that a string goes without quotes unless it would then be taken for something else."""
-    return value if isinstance(value, str) and from_mixed(value) is value else dumps(value).decode()
+    # Some misfits show only when the values are converted, such as an integer of more than 64 bits.
+    while not try_to_write():
+        file.truncate(file.seek(0))
 
 
 def from_mixed(text: str) -> Any:
+    """Return the value that a cell of a mixed column stands for."""
     try:
         return loads(text)
     except ValueError:
         return text
 
 
-def _names(rows: list[dict[str, Any]]) -> list[str]:
-    names: dict[str, Any] = {}
-    for row in rows:
-        names.update(row)
-    return list(names)
+def _to_mixed(value: Any) -> str | None:
+    """Return JSON, but leave a string without quotes if it cannot be read as something else."""
+    return value if value is None or (isinstance(value, str) and from_mixed(value) is value) else dumps(value).decode()
 
 
-def _widen(shape: Any, values: list[Any], exact: bool = False, depth: int = 0) -> Any:
-    """The narrowest shape that holds both `shape` and `values`. With `exact`, no integer turns into a float."""
-    kinds: set[Any] = set(map(type, values)) - {type(None)}
-    if not kinds or shape == _MIXED:
-        return shape
-    if int in kinds:
-        largest = max(max(value, -value - 1) for value in values if type(value) is int)
-        if largest > _EXACT_IN_FLOAT:
-            kinds = kinds - {int} | {_LONG if largest < 2**63 else _MIXED}
-    if shape is not None:
-        kinds.add(type(shape) if isinstance(shape, list | dict) else shape)
-    if kinds == {int, _LONG}:
-        return _LONG
-    if kinds == {int, float} and not exact:
-        return float
-    if len(kinds) > 1 or depth > _MAX_NESTING:
-        return _MIXED
-    if kinds == {list}:
-        items = [item for value in values if value for item in value]
-        return [_widen(shape[0] if shape else None, items, exact, depth + 1)]
-    if kinds == {dict}:
-        records = [value for value in values if value]
-        fields = dict(shape or {})
-        for name in _names(records):
-            fields[name] = _widen(fields.get(name), [record.get(name) for record in records], exact, depth + 1)
-            if len(fields) > _MAX_STRUCT_FIELDS:
-                return _MIXED
-        return fields
-    return kinds.pop()
+def _widen(so_far: pa.DataType | None, values: list[Any], *, exact: bool) -> pa.DataType | None:
+    """Return a type that holds both `so_far` and `values`, or None. With `exact`, integers never become floats."""
+    kinds = set(map(type, values)) - {type(None)}
+    if so_far is not None and (len(kinds) <= 1 or (kinds == {int, float} and not exact)):
+        with suppress(*_NO_SINGLE_TYPE):
+            schemas = [pa.schema({"column": so_far}), pa.schema({"column": pa.infer_type(values)})]
+            return pa.unify_schemas(schemas, promote_options="default" if exact else "permissive").types[0]
+    return None
 
 
-def _filled(shape: Any, hint: Any) -> Any:
-    """Where no value showed the type, the caller's hint does."""
-    if shape is None or (shape is int and hint is float):
-        return hint or float
-    if isinstance(shape, list):
-        return [_filled(shape[0], hint[0] if isinstance(hint, list) else str)]
-    if isinstance(shape, dict):
-        hints = hint if isinstance(hint, dict) else {}
-        return {name: _filled(inner, hints.get(name)) for name, inner in shape.items()}
-    return shape
+def _field(name: str, inferred: pa.DataType | None, declared: Any) -> pa.Field:
+    if inferred is not None:
+        with suppress(TypeError):
+            return pa.field(name, _complete(inferred, declared, depth=0))
+    return pa.field(name, pa.string(), metadata=MIXED_MARK)
 
 
-def _field(name: str, shape: Any) -> pa.Field:
-    with suppress(TypeError):
-        return pa.field(_encodable(name), _arrow_type(shape))
-    return pa.field(_encodable(name), pa.string(), metadata=MIXED_MARK)
+def _complete(inferred: pa.DataType, declared: Any, depth: int) -> pa.DataType:
+    """Use the declared type wherever no value showed one. Raise TypeError for a type that does not suit Parquet."""
+    if depth > _MAX_DEPTH or (pa.types.is_struct(inferred) and not 0 < inferred.num_fields <= _MAX_STRUCT_FIELDS):
+        raise TypeError(inferred)
+    if pa.types.is_list(inferred):
+        return pa.list_(_complete(inferred.value_type, declared[0] if isinstance(declared, list) else str, depth + 1))
+    if pa.types.is_struct(inferred):
+        return pa.struct({field.name: _complete(field.type, float, depth + 1) for field in inferred})
+    return pa.infer_type([_example(declared)]) if pa.types.is_null(inferred) else inferred
 
 
-def _arrow_type(shape: Any) -> pa.DataType:
-    if isinstance(shape, list):
-        return pa.list_(_arrow_type(shape[0]))
-    if isinstance(shape, dict) and shape:
-        return pa.struct([(_encodable(name), _arrow_type(inner)) for name, inner in shape.items()])
-    if shape in (_MIXED, {}):
-        raise TypeError("Parquet has no such type")
-    return pa.int64() if shape == _LONG else _ARROW[shape]
-
-
-def _array(values: list[Any], field: pa.Field) -> pa.Array:
-    if field.metadata:
-        values = [None if value is None else to_mixed(value) for value in values]
-    try:
-        return pa.array(values, field.type)
-    except UnicodeError:
-        return pa.array(_encodable(values), field.type)
-
-
-def _encodable(value: Any) -> Any:
-    """Parquet's strings are UTF-8, so a lone surrogate is written as its escape."""
-    if isinstance(value, str):
-        return value.encode("utf-8", "backslashreplace").decode()
-    if isinstance(value, list):
-        return [_encodable(item) for item in value]
-    if isinstance(value, dict):
-        return {_encodable(name): _encodable(item) for name, item in value.items()}
-    return value
+def _example(declared: Any) -> Any:
+    if isinstance(declared, dict):
+        return {name: _example(inner) for name, inner in declared.items()}
+    return [_example(declared[0])] if isinstance(declared, list) else declared()

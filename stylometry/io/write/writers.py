@@ -1,130 +1,136 @@
-"""Rows to JSONL (also gzip and zstd), CSV or Parquet, in flat memory.
+"""Writes rows as JSONL (also gzip and zstd), CSV or Parquet, in flat memory.
 
-The same rows always give the same bytes, however they were batched and whether or not they went through a spool
-(a JSONL file of finished rows) on the way.
+The same rows always give the same bytes. CSV and Parquet must know all columns before the first row, so their rows
+first go to a spool: a temporary JSONL file.
 """
 
+import codecs
 import csv
-import io
+import gzip
+import os
 import tempfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import IO, Any
+from contextlib import contextmanager, nullcontext
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from stylometry.errors import UsageError
 from stylometry.io import limits
 from stylometry.io.escaping import guard_formula, printable
 from stylometry.io.jsonvalues import dumps, loads
-from stylometry.io.paths import PathLike, plain_path
-from stylometry.io.write.atomic import atomic_write
+from stylometry.io.paths import PathLike, is_url, plain_path
+from stylometry.io.write.atomic import atomic_write, is_device
 
-Rows = Iterable[Mapping[str, Any]]
-Types = Mapping[str, Any]
+if TYPE_CHECKING:
+    import numpy as np
 
-FORMATS = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".jsonl.gz": "jsonl.gz",
-    ".jsonl.zst": "jsonl.zst",
-    ".csv": "csv",
-    ".parquet": "parquet",
-}
-_BLOCK_BYTES = 1 << 20
-_GZIP_LEVEL = 4  # most of the default level's saving in half of its time
+_FORMATS = {f".{name}": name for name in ("jsonl", "jsonl.gz", "jsonl.zst", "csv", "parquet")} | {".ndjson": "jsonl"}
+_GZIP_LEVEL = 4  # saves almost as much as the default level, in half of the time
+
+
+class OutputColumns(NamedTuple):
+    """The columns that a table has even when no row fills them. Other fields follow, in the order first seen.
+
+    `types` gives each the Parquet type that it has when it holds no value: `str`, `int`, `float`, `bool`, `[type]`
+    or `{name: type}`. `features` names the columns of `OutputRows.features`.
+    """
+
+    types: Mapping[str, Any]
+    features: Sequence[str] = ()
+
+
+class OutputRows(NamedTuple):
+    """Some rows of an output. Their features stay a float64 matrix, which Parquet takes as it is."""
+
+    rows: list[dict[str, Any]]
+    features: "np.ndarray | None" = None
+
+    def as_dicts(self, columns: OutputColumns) -> list[dict[str, Any]]:
+        if self.features is None:
+            return self.rows
+        pairs = zip(self.rows, self.features.tolist(), strict=True)
+        return [row | dict(zip(columns.features, values, strict=True)) for row, values in pairs]
 
 
 def format_of(path: PathLike) -> str | None:
-    """The format that the ending of an output's name picks, if any."""
+    """Return the output format that the ending of `path` stands for, or None."""
     name = plain_path(path).lower()
-    return next((format for ending, format in FORMATS.items() if name.endswith(ending)), None)
+    return next((format for ending, format in _FORMATS.items() if name.endswith(ending)), None)
 
 
-def output_format(path: PathLike) -> str:
-    format = format_of(path)
-    if format is None:
+def check_format(path: PathLike) -> None:
+    if format_of(path) is None:
         raise UsageError(
             f"{printable(path)}: the ending picks the format; use .jsonl, .jsonl.gz, .jsonl.zst, .csv or .parquet"
         )
-    return format
 
 
-def encode_rows(rows: Rows) -> bytes:
-    """Rows as JSONL: what goes to a pipe, and into a spool."""
+def encode_rows(rows: Iterable[Mapping[str, Any]]) -> bytes:
+    """Return the rows as JSONL."""
     return b"".join([dumps(row) + b"\n" for row in rows])
 
 
-def decode_row(line: bytes) -> dict[str, Any]:
-    """One line of `encode_rows`. A row may hold a user's record, and so be deeper than one."""
-    return loads(line, 2 * limits.MAX_JSON_DEPTH)
+def write_rows(path: PathLike, rows: Iterable[dict[str, Any]], columns: Sequence[str] = ()) -> None:
+    """Write a table that fits in memory to `path`, with `columns` first."""
+    check_format(path)
+    with open_writer(plain_path(path), OutputColumns(dict.fromkeys(columns, float))) as write:
+        write(OutputRows(list(rows)))
 
 
-def write_rows(path: PathLike, rows: Rows, columns: Sequence[str] | None = None, types: Types | None = None) -> None:
-    """Write rows to `path`, which is replaced only once it is whole. See `write_spool` for the arguments."""
-    format = output_format(path)
-    with atomic_write(path) as file, tempfile.TemporaryFile() as spool:
-        spool.writelines(dumps(row) + b"\n" for row in rows)
-        write_spool(spool, file, format, columns, types)
+@contextmanager
+def open_writer(path: str, columns: OutputColumns, make_folders: bool = False) -> Iterator[Callable[[OutputRows], Any]]:
+    """Give a function that adds rows to `path`. The file gets its name only if the block ends without an error."""
+    format = format_of(path)
+    # Spools go beside the output, because the system's temporary folder is often small, or is in memory.
+    folder = None if is_url(path) or is_device(path) else os.path.dirname(os.path.realpath(path))
+
+    def open_spool() -> IO[bytes]:
+        return tempfile.TemporaryFile(prefix=".", dir=folder)
+
+    with atomic_write(path, make_folders=make_folders) as file:
+        if format == "parquet":
+            from stylometry.io.write.parquet_writer import write_parquet
+
+            with open_spool() as spool, open_spool() as features:
+
+                def write(batch: OutputRows) -> None:
+                    spool.write(encode_rows(batch.rows))
+                    features.write(b"" if batch.features is None else batch.features.tobytes())
+
+                yield write
+                write_parquet(file, spool, _decode_row, columns.types, features, columns.features)
+        else:
+            with open_spool() if format == "csv" else _compressing(file, format) as stream:
+                yield lambda batch: stream.write(encode_rows(batch.as_dicts(columns)))
+                if format == "csv":
+                    _write_csv(file, stream, [*columns.types, *columns.features])
 
 
-def write_spool(
-    spool: IO[bytes], file: IO[bytes], format: str, columns: Sequence[str] | None = None, types: Types | None = None
-) -> None:
-    """Turn a seekable file of `encode_rows` output, from its start, into `format`.
-
-    A table has `columns` first, even if no row has them, and then every other field in the order first met.
-    `types` gives Parquet the type of a column that may hold no value at all: `str`, `int`, `float`, `bool`,
-    `[type]` for a list, or `{name: type}` for a record. Without it, such a column is of floats.
-    """
-
-    def rows() -> Iterator[dict[str, Any]]:
-        spool.seek(0)
-        return map(decode_row, spool)
-
-    if format == "csv":
-        _write_csv(rows, file, columns or ())
-    elif format == "parquet":
-        from stylometry.io.write.parquet_writer import write_parquet
-
-        write_parquet(spool, decode_row, file, columns or (), types or {})
-    else:
-        spool.seek(0)
-        _write_jsonl(spool, file, format)
-
-
-def _write_jsonl(spool: IO[bytes], file: IO[bytes], format: str) -> None:
-    packer: Any = None
+def _compressing(file: IO[bytes], format: str | None) -> Any:
     if format == "jsonl.gz":
-        packer = zlib.compressobj(_GZIP_LEVEL, wbits=zlib.MAX_WBITS | 16)  # its header has no name and no time
-    elif format == "jsonl.zst":
+        return gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0)  # a name or a time would change the bytes
+    if format == "jsonl.zst":
         import zstandard
 
-        packer = zstandard.ZstdCompressor(write_checksum=True).compressobj()
-    while block := spool.read(_BLOCK_BYTES):
-        file.write(packer.compress(block) if packer else block)
-    if packer:
-        file.write(packer.flush())
+        return zstandard.ZstdCompressor(write_checksum=True).stream_writer(file, closefd=False)
+    return nullcontext(file)
 
 
-def _write_csv(rows: Callable[[], Rows], file: IO[bytes], columns: Sequence[str]) -> None:
+def _decode_row(line: bytes) -> dict[str, Any]:
+    return loads(line, 2 * limits.MAX_JSON_DEPTH)  # a row may hold a user's record, and so be deeper than one
+
+
+def _write_csv(file: IO[bytes], spool: IO[bytes], columns: Sequence[str]) -> None:
     names: dict[str, Any] = dict.fromkeys(columns)
-    for row in rows():
-        names.update(row)
-    text = io.StringIO()
-    text.write("\ufeff")  # without the mark, Excel reads the file in the system's code page
-    writer = csv.writer(text)
+    spool.seek(0)
+    for line in spool:
+        names.update(_decode_row(line))
+    file.write(codecs.BOM_UTF8)  # without this mark, Excel reads the file in the system's code page
+    writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"))
     if names:
         writer.writerow(map(guard_formula, names))
-
-    def flush() -> None:
-        file.write(text.getvalue().encode("utf-8", "backslashreplace"))
-        text.seek(0)
-        text.truncate()
-
-    for row in rows():
+    spool.seek(0)
+    for row in map(_decode_row, spool):
         writer.writerow([value if type(value) is float else _cell(value) for value in map(row.get, names)])
-        if text.tell() > _BLOCK_BYTES:
-            flush()
-    flush()
 
 
 def _cell(value: Any) -> str:
