@@ -1,21 +1,21 @@
-"""The counts with which a run ends."""
+"""The counts that a run reports at its end."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 
-from stylometry.io.escaping import counted
+from stylometry.errors import counted
 
 
 @dataclass
 class Summary:
-    """The counts of a run. Printed, it is the line with which the command ends."""
+    """The counts of a run. `str(summary)` is the last line that the command prints."""
 
     texts: int = 0  # records that could be read
     words: int = 0
     verdicts: Counter[str] = field(default_factory=Counter)
-    errors: int = 0  # records that could not
+    errors: int = 0  # records that could not be read
     first_error: str | None = None
-    skipped_files: int = 0  # whose output an earlier run had finished
+    skipped_files: int = 0  # input files whose output an earlier run had finished
     fpr: float | None = None  # the false-positive rate that the verdict `machine` stands for
 
     def count_error(self, reason: str | None) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from stylometry.errors import counted
 from stylometry.evaluation.answers import NO_CLASS, Answers, gather
 from stylometry.evaluation.metrics import summarise
 from stylometry.evaluation.pan import roc

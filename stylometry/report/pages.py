@@ -7,7 +7,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from stylometry import __version__
-from stylometry.io.escaping import counted, printable
+from stylometry.errors import counted
+from stylometry.io.escaping import printable
 from stylometry.io.paths import PathLike
 from stylometry.io.write.atomic import atomic_write
 
