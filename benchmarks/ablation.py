@@ -22,7 +22,7 @@ from stylometry.model.stack import wire
 from stylometry.training.augment import augment
 from stylometry.training.fitting import fit_features, fit_members, fit_meta, fold_batches
 from stylometry.training.folds import source_weights
-from stylometry.training.recipe import load_recipe
+from stylometry.training.recipe_files import load_recipe
 from stylometry.training.sampling import choose
 from stylometry.training.train import train
 
@@ -39,7 +39,9 @@ def families(examples: list[Example], most: int, jobs: int) -> str:
     classes, chosen, _ = choose(examples, recipe)
     rows, batches, folds = fold_batches(augment(chosen, recipe, classes), recipe, parser_of(recipe, cache=True))
     labels = np.array([classes.index(row.label) for row in rows])
-    features, inputs = fit_features(FeatureSet(recipe.families), batches, labels, classes, folds, jobs, quiet)
+    features, inputs = fit_features(
+        FeatureSet.from_settings(recipe.families), batches, labels, classes, folds, jobs, quiet
+    )
     family_of = np.array([column.partition(".")[0] for column in features.columns])
     lines: list[list] = []
     for dropped in [(), *((name,) for name in recipe.families), SYNTAX]:

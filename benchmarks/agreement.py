@@ -25,7 +25,7 @@ from spacy.tokens import Doc
 import stylometry
 from stylometry.features.families.shape.spelling import LONGEST_WORD
 from stylometry.syntax.spacy.parser import SpacyParser
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 from stylometry.text.tokens import counts_as_word
 
 TOLERANCE = 1e-9

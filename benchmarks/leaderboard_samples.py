@@ -12,11 +12,11 @@ import numpy as np
 from stylometry.errors import StylometryError
 from stylometry.io.read.labels import Example, canonical_label, read_labelled
 from stylometry.io.read.records import ReadOptions
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 from stylometry.text.tokens import counts_as_word, in_chunks
 
 # Formatting gives the label away in most public corpora, so every recipe gets texts without it.
-CLEANUP = ("apparatus", "markdown", "preamble", "ending", "lines", "spacing")
+CLEANUP = ("non_prose", "markdown", "preamble", "ending", "lines", "spacing")
 
 
 def read_corpora(place: Path, least_words: int) -> list[Example]:

@@ -4,40 +4,64 @@ Only the names in `__all__` are public. Each is imported on first use, so `impor
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
-_HOMES = {
-    "classify": "api.classifying",
-    "classify_files": "api.classifying",
-    "extract_files": "api.extracting",
-    "catalogue": "api.extracting",
-    "train": "api.training",
-    "calibrate": "api.training",
-    "evaluate_files": "api.evaluating",
-    "importance": "api.importance",
-    "pan": "api.pan",
-    "models": "api.installed",
-    "model_card": "api.installed",
-    "download": "api.installed",
-    "read": "io.read.reader",
-    "evaluate": "evaluation.metrics",
-    "StylometryError": "errors",
-    "StyleClassifier": "api.classifier",
-    "load": "api.classifier",
-    "StyleFeatures": "api.transformer",
-    "extract": "api.extraction",
-    "constituent_trees": "api.trees",
+_MODULES = {
+    "api.classifier": ("StyleClassifier", "load"),
+    "api.classifying": ("classify", "classify_files"),
+    "api.evaluating": ("evaluate_files",),
+    "api.extracting": ("catalogue", "extract", "extract_files"),
+    "api.importance": ("importance",),
+    "api.installed": ("download", "model_card", "models"),
+    "api.pan": ("pan",),
+    "api.training": ("calibrate", "train"),
+    "api.transformer": ("StyleFeatures",),
+    "api.trees": ("constituent_trees",),
+    "batch.summary": ("Summary",),
+    "errors": ("StylometryError", "UsageError"),
+    "evaluation.metrics": ("evaluate",),
+    "io.read.reader": ("read",),
+    "io.read.records": ("Record",),
+    "judge.result": ("Result",),
+    "runtime.progress": ("Progress",),
 }
-__all__ = sorted(_HOMES)
+_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 
+if TYPE_CHECKING:  # the same names, for type checkers and editors
+    from stylometry.api.classifier import StyleClassifier as StyleClassifier
+    from stylometry.api.classifier import load as load
+    from stylometry.api.classifying import classify as classify
+    from stylometry.api.classifying import classify_files as classify_files
+    from stylometry.api.evaluating import evaluate_files as evaluate_files
+    from stylometry.api.extracting import catalogue as catalogue
+    from stylometry.api.extracting import extract as extract
+    from stylometry.api.extracting import extract_files as extract_files
+    from stylometry.api.importance import importance as importance
+    from stylometry.api.installed import download as download
+    from stylometry.api.installed import model_card as model_card
+    from stylometry.api.installed import models as models
+    from stylometry.api.pan import pan as pan
+    from stylometry.api.training import calibrate as calibrate
+    from stylometry.api.training import train as train
+    from stylometry.api.transformer import StyleFeatures as StyleFeatures
+    from stylometry.api.trees import constituent_trees as constituent_trees
+    from stylometry.batch.summary import Summary as Summary
+    from stylometry.errors import StylometryError as StylometryError
+    from stylometry.errors import UsageError as UsageError
+    from stylometry.evaluation.metrics import evaluate as evaluate
+    from stylometry.io.read.reader import read as read
+    from stylometry.io.read.records import Record as Record
+    from stylometry.judge.result import Result as Result
+    from stylometry.runtime.progress import Progress as Progress
+else:
+    __all__ = sorted(_MODULE_OF)
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'stylometry' has no attribute {name!r}")
-    return getattr(import_module(f"stylometry.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'stylometry' has no attribute {name!r}")
+        return getattr(import_module(f"stylometry.{_MODULE_OF[name]}"), name)
 
-
-def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

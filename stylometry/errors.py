@@ -11,11 +11,31 @@ from typing import NamedTuple
 
 
 class StylometryError(ValueError):
-    """A run failed for a reason that the user can fix, such as a file that cannot be read."""
+    """A run failed for a reason that the user can fix. The message is one line: the cause, the place and the fix.
+
+    Examples
+    --------
+    >>> import stylometry
+    >>> try:
+    ...     stylometry.load("missing.zip")
+    ... except stylometry.StylometryError as error:
+    ...     print(str(error).partition(". ")[0])
+    There is no model 'missing.zip'
+    """
 
 
 class UsageError(StylometryError):
-    """The call itself is wrong: an unknown name, or options that contradict each other."""
+    """A `StylometryError` for a wrong call: an unknown name, or options that contradict each other.
+
+    Examples
+    --------
+    >>> import stylometry
+    >>> try:
+    ...     stylometry.extract(["A text."], ["diversty"])
+    ... except stylometry.UsageError as error:
+    ...     print(error)
+    There is no feature family 'diversty'. Did you mean 'diversity'?
+    """
 
 
 class Naming(NamedTuple):
@@ -66,9 +86,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def suggest(name: object, choices: Iterable[str]) -> str:
-    """A sentence with the choice that is nearest to a wrong name, or else with the choices."""
+def suggest(name: object, choices: Iterable[str], aliases: Iterable[str] = ()) -> str:
+    """A sentence with the choice or alias that is nearest to a wrong name, or else with the choices."""
     choices = list(choices)
-    if nearest := get_close_matches(str(name), choices, n=1):
+    if nearest := get_close_matches(str(name), [*choices, *aliases], n=1):
         return f"Did you mean {nearest[0]!r}?"
     return f"Choose from: {', '.join(choices[:40])}{', ...' * (len(choices) > 40)}." if choices else "It takes none."

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from stylometry.io.escaping import printable
+from stylometry.judge.result import RESULT_FIELDS
 from stylometry_cli.terminal import bar_hidden
 
 if TYPE_CHECKING:
@@ -18,9 +19,6 @@ Row = Mapping[str, Any]
 
 _UNBOUNDED_WIDTH = 1000  # in a pipe, a row stays on one line
 _QUOTED_CHARACTERS = 70
-_OWN_COLUMNS = {"id", "verdict", "score", "words"}
-_IN_THE_NOTE = {"probabilities", "reason", "warnings", "spans", "machine_share", "explanation", "evidence"}
-_NOT_SHOWN = {"words_scored", "model", "reason_code", "baseline"}
 _EVIDENCE_SHOWN = 5
 _CLASSES_SHOWN = 3
 _STYLES = {"machine": "bold red", "undecided": "yellow", "error": "magenta"}
@@ -115,7 +113,7 @@ class ResultTable:
 
         with bar_hidden():
             if not self._widths:
-                kept = [name for name in rows[0] if name not in _OWN_COLUMNS | _IN_THE_NOTE | _NOT_SHOWN]
+                kept = [name for name in rows[0] if name not in RESULT_FIELDS]
                 for name in ["id", "verdict", "score", "words", *kept]:
                     longest = max(cell_len(_result_cell(name, row.get(name))) for row in rows)
                     min_width = len("undecided") if name == "verdict" else len(name)

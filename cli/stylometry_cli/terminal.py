@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from stylometry.io.escaping import counted, printable
+from stylometry.errors import counted
+from stylometry.io.escaping import printable
 
 if TYPE_CHECKING:
     from stylometry.batch.summary import Summary

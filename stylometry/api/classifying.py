@@ -5,18 +5,19 @@ from collections.abc import Iterable, Sized
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
-from stylometry.api.choices import ModelChoice, Names, chosen_model, name_list
-from stylometry.api.results import Result, records_of, result_of
+from stylometry.api.arguments import Names, name_list, records_of
 from stylometry.batch.classifying import Classifying
 from stylometry.batch.local import answer_records
 from stylometry.batch.plan import InputPaths, Output, Plan, check_output, make_plan
 from stylometry.batch.run import RunOptions, offer_fast_tier, run
 from stylometry.batch.summary import Summary
 from stylometry.batch.workers import check_jobs
-from stylometry.errors import UsageError
+from stylometry.errors import UsageError, option
 from stylometry.io.paths import PathLike, plain_path
 from stylometry.io.read.records import ReadOptions, Record
+from stylometry.judge.choose import ModelChoice, choose_model
 from stylometry.judge.judge import Options
+from stylometry.judge.result import Result, result_of
 from stylometry.runtime.progress import OnProgress, Progress
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 def classify(
     texts: Iterable[Any],
     *,
-    model: ModelChoice = None,
+    model: ModelChoice | None = None,
     task: str | None = None,
     fast: bool = False,
     fpr: float | None = None,
@@ -37,17 +38,52 @@ def classify(
     jobs: int | None = None,
     progress: OnProgress | None = None,
 ) -> list[Result]:
-    """One result for each text, in order.
+    """Tell whether a person or a machine wrote each text, or which class of another model it belongs to.
 
-    `texts` is a list, a generator, a pandas or Arrow column, or the records of `read`. An item that is no text
-    gets the verdict `error`. The keywords are the options of `stylometry classify`.
+    A verdict is evidence, never proof, and "human" does not clear a text.
+
+    Parameters
+    ----------
+    texts : list, generator, or pandas or Arrow column
+        Strings, or records from `read`.
+    model : str, path or StyleClassifier, optional
+        A model by its name or its file, or a fitted classifier. By default, `task` and `fast` choose one.
+    task : {"detect", "collab", "generator"}, optional
+        Human or machine (the default), how the two worked together, or which model wrote the text.
+    fast : bool
+        Use the fast tier, which needs no parser.
+    fpr : float, optional
+        The share of human texts that may get the verdict "machine". By default 0.01.
+    explain : bool
+        Add the evidence for each score, and a few sentences about it.
+    spans : bool
+        Add the passages that read as human and as machine-written.
+    whole_text : bool
+        Also score titles, block quotations and reference lists.
+    report : path, optional
+        Also write an HTML report there.
+    jobs : int, optional
+        The number of cores. By default all of them, once the input is large enough.
+    progress : callable, optional
+        Called with a `Progress` as the work goes on.
+
+    Returns
+    -------
+    list of Result
+        One result for each text, in order. An item that is no text, such as None, gets the verdict "error".
+
+    Examples
+    --------
+    >>> import stylometry
+    >>> [result.verdict for result in stylometry.classify(["Too short to judge.", None], fast=True)]
+    ['undecided', 'error']
     """
     check_jobs(jobs)
     records: Iterable[Record] = records_of(texts)
     if isinstance(texts, Sized):
         records = list(records)
     options = Options(fpr=fpr, explain=explain, spans=spans, whole_text=whole_text)
-    work = Classifying(chosen_model(model, task, fast), options, for_report=report is not None)
+    work = Classifying(choose_model(model, task, fast), options, for_report=report is not None)
     pages = _watching_report(work, report)
     results = list(map(result_of, judge_records(work, records, jobs, progress)))
     if pages is not None:
@@ -73,7 +109,7 @@ def classify_files(
     inputs: InputPaths,
     output: Output,
     *,
-    model: ModelChoice = None,
+    model: ModelChoice | None = None,
     task: str | None = None,
     fast: bool = False,
     fpr: float | None = None,
@@ -93,10 +129,66 @@ def classify_files(
     scheduler: str | None = None,
     progress: OnProgress | None = None,
 ) -> Summary:
-    """`stylometry classify`, in flat memory.
+    """Classify the texts in files and write a row for each, in memory that does not grow with the input.
 
-    `output` is a file or a folder as for `-o`, an open binary file that gets JSONL, a function that is called with
-    each chunk's list of rows, or None where only the counts or the report are wanted.
+    Parameters
+    ----------
+    inputs : path, or list of paths
+        Files, folders, globs or URLs, in any format that `read` takes.
+    output : path, binary file, callable or None
+        A .jsonl, .csv or .parquet file, or a folder; an open file that gets JSONL; a function that is called with each
+        list of rows; or None, if only the summary is wanted.
+    model : str, path or StyleClassifier, optional
+        A model by its name or its file, or a fitted classifier. By default, `task` and `fast` choose one.
+    task : {"detect", "collab", "generator"}, optional
+        Human or machine (the default), how the two worked together, or which model wrote the text.
+    fast : bool
+        Use the fast tier, which needs no parser.
+    fpr : float, optional
+        The share of human texts that may get the verdict "machine". By default 0.01.
+    explain : bool
+        Add the evidence for each score, and a few sentences about it.
+    spans : bool
+        Add the passages that read as human and as machine-written.
+    report : path, optional
+        Also write an HTML report there.
+    whole_text : bool
+        Also score titles, block quotations and reference lists.
+    keep : str or list of str, optional
+        Fields of the input to copy into each row.
+    annotate : str, optional
+        Write each input record whole, with its result under this new field.
+    only : str or list of str, optional
+        Write only the rows with these verdicts.
+    text_field : str, optional
+        The field that holds the text. By default a usual name, such as `text` or `body`.
+    id_field : str, optional
+        The field that holds the id. By default `id`.
+    encoding : str, optional
+        The encoding of files without a byte-order mark. By default UTF-8, or else Windows-1252.
+    jobs : int, optional
+        The number of cores. By default all of them, once the input is large enough.
+    resume : bool
+        Continue a run that was stopped.
+    shard : str or (int, int), optional
+        Do only one part of the input files, such as "2/8".
+    scheduler : str, optional
+        The address of a Dask scheduler to run on.
+    progress : callable, optional
+        Called with a `Progress` as the work goes on.
+
+    Returns
+    -------
+    Summary
+        The counts of the run. A record that cannot be read is counted there, and raises no error.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import stylometry
+    >>> pd.DataFrame({"id": ["a", "b"], "text": ["A rose is a rose.", "Thanks!"]}).to_csv("notes.csv", index=False)
+    >>> stylometry.classify_files("notes.csv", "verdicts.jsonl", fast=True).verdicts
+    Counter({'undecided': 2})
     """
     read, running = ReadOptions(text_field, id_field, encoding), RunOptions(jobs, resume, scheduler, progress)
     plan = make_plan(inputs, output, shard)
@@ -104,7 +196,7 @@ def classify_files(
     if report is not None:
         _check_report(report, plan, scheduler)
     work = Classifying(
-        chosen_model(model, task, fast),
+        choose_model(model, task, fast),
         Options(fpr=fpr, explain=explain, spans=spans, whole_text=whole_text),
         keep=name_list(keep),
         annotate=annotate,
@@ -123,15 +215,18 @@ def classify_files(
 
 def _check_report(report: PathLike, plan: Plan, scheduler: str | None) -> None:
     if scheduler is not None:
-        raise UsageError("--report needs the texts, which stay on the cluster; leave out --scheduler or --report.")
+        raise UsageError(
+            f"{option('report')} needs the texts, which stay on the cluster; leave out it or {option('scheduler')}."
+        )
     if plan.finished:
         raise UsageError(
-            f"The report would lack the files that {plan.folder} has finished; choose a new folder, or drop --report."
+            f"The report would lack the files that {plan.folder} has finished; "
+            f"choose a new folder, or leave out {option('report')}."
         )
     check_output(report, plan.sources)
     path = os.path.abspath(plain_path(report))
     if any(isinstance(unit.target, str) and os.path.abspath(unit.target) == path for unit in plan.units):
-        raise UsageError("-o and --report name the same file; give each its own.")
+        raise UsageError(f"{option('output')} and {option('report')} name the same file; give each its own.")
 
 
 def _watching_report(work: Classifying, target: PathLike | None) -> "Report | None":

@@ -6,30 +6,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from stylometry.api.choices import ModelChoice, Names, chosen_model, name_list
+from stylometry.api.arguments import Names, name_list
 from stylometry.api.classifying import judge_records
-from stylometry.api.labelled import Labelled, as_classes, read_data
+from stylometry.api.labelled import Labelled, read_data
 from stylometry.api.predictions import Prediction, class_of_high_scores, read_predictions
 from stylometry.batch.classifying import Classifying
-from stylometry.batch.pan import COLLABORATION_CLASSES
 from stylometry.batch.plan import InputPaths, check_output, input_names
 from stylometry.batch.workers import check_jobs
-from stylometry.errors import StylometryError, UsageError
+from stylometry.errors import StylometryError, UsageError, option
 from stylometry.evaluation.metrics import evaluate
+from stylometry.features.core.sides import COLLABORATION, HUMAN_AND_MACHINE, MACHINE
 from stylometry.io.escaping import listing
 from stylometry.io.paths import PathLike
-from stylometry.io.read.labels import Example, canonical_label
+from stylometry.io.read.labels import Example
 from stylometry.io.read.records import MISSING, ReadOptions, Record, get_field
 from stylometry.io.read.sources import find_sources
-from stylometry.judge.choose import default_name
+from stylometry.judge.choose import ModelChoice, choose_model
 from stylometry.judge.judge import Options
+from stylometry.model.classes import PAN_COLLABORATION, Classes, meaning_of
 from stylometry.model.model import Model
+from stylometry.model.shipped import default_name
 from stylometry.runtime.progress import OnProgress
-from stylometry.training import attacks
-from stylometry.training.recipe import Recipe
+from stylometry.text.tokenizer import Tokenizer
+from stylometry.text.tokens import in_chunks
 
-_LENGTHS = (0, 50, 100, 200, 400, 800)  # the bands of `--by length`, in words
-_COLLABORATION = Recipe(classes=[*COLLABORATION_CLASSES, "machine"])
+_LENGTHS = (0, 50, 100, 200, 400, 800)  # the bands of `by="length"`, in words
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class _Paired:
 def evaluate_files(
     data: InputPaths,
     *,
-    model: ModelChoice = None,
+    model: ModelChoice | None = None,
     task: str | None = None,
     fast: bool = False,
     fpr: float | None = None,
@@ -57,30 +58,82 @@ def evaluate_files(
     jobs: int | None = None,
     progress: OnProgress | None = None,
 ) -> dict[str, Any]:
-    """What `stylometry evaluate --json` prints: the dict of `evaluate`, and `unread`, the records left out."""
+    """Score a model, or anyone's predictions, on labelled files.
+
+    Parameters
+    ----------
+    data : path, or list of paths
+        Labelled texts: files with a label field, or a folder for each class.
+    model : str, path or StyleClassifier, optional
+        A model by its name or its file, or a fitted classifier. By default, `task` and `fast` choose one.
+    task : {"detect", "collab", "generator"}, optional
+        Human or machine (the default), how the two worked together, or which model wrote the text.
+    fast : bool
+        Use the fast tier, which needs no parser.
+    fpr : float, optional
+        The share of human texts that may get the verdict "machine". By default 0.01.
+    predictions : path, optional
+        Score this file of predictions, joined to the labels by id, in place of a model.
+    by : str or list of str, optional
+        Also give the metrics for each value of these fields. "length" gives bands of word counts.
+    attack : str, optional
+        Damage or disguise the texts first, for instance with "typos".
+    report : path, optional
+        Also write an HTML report there.
+    label_field : str, optional
+        The field that holds the label. By default `label`.
+    text_field : str, optional
+        The field that holds the text. By default a usual name, such as `text` or `body`.
+    id_field : str, optional
+        The field that holds the id. By default `id`.
+    encoding : str, optional
+        The encoding of files without a byte-order mark. By default UTF-8, or else Windows-1252.
+    jobs : int, optional
+        The number of cores. By default all of them, once the input is large enough.
+    progress : callable, optional
+        Called with a `Progress` as the work goes on.
+
+    Returns
+    -------
+    dict
+        The metrics of `evaluate`, and under `unread` the number of records that were left out.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import stylometry
+    >>> pd.DataFrame({"id": ["a", "b"], "label": ["human", "machine"]}).to_csv("truth.csv", index=False)
+    >>> pd.DataFrame({"id": ["a", "b"], "score": [0.2, 0.9]}).to_csv("scores.csv", index=False)
+    >>> stylometry.evaluate_files("truth.csv", predictions="scores.csv")["roc-auc"]
+    1.0
+    """
     check_jobs(jobs)
     names = input_names(data)
     read = ReadOptions(text_field, id_field, encoding, need_text=predictions is None)
     if predictions is not None:
         _check_no_model(model, task, fast or fpr is not None or attack is not None)
     if attack is not None:
-        attacks.attack([], attack)  # refuses an unknown name
+        from stylometry.training import attacks
+
+        attacks.check_attack(attack)
     if report is not None:
         check_output(report, find_sources(names if predictions is None else [*names, predictions]))
     if predictions is None:
-        work = Classifying(chosen_model(model, task, fast), Options(fpr=fpr))
-        found = read_data(names, read, label_field, work.model.recipe)
+        work = Classifying(choose_model(model, task, fast), Options(fpr=fpr))
+        labelled = read_data(names, read, label_field, work.model.label_field)
         if attack is not None:
-            texts = attacks.attack([example.text for example in found.examples], attack)
-            found = Labelled([replace(e, text=text) for e, text in zip(found.examples, texts, strict=True)], found.bad)
-        breakdowns = {field: _values(found.examples, field) for field in name_list(by)}
-        paired, unread = _judged(work, found.examples, jobs, progress), 0
+            texts = attacks.attack([example.text for example in labelled.examples], attack)
+            labelled = Labelled(
+                [replace(e, text=text) for e, text in zip(labelled.examples, texts, strict=True)], labelled.bad
+            )
+        breakdowns = {field: _values(labelled.examples, field) for field in name_list(by)}
+        paired, unread = _judged(work, labelled.examples, jobs, progress), 0
         title = work.model.name + (f", under the attack {attack}" if attack else "")
     else:
-        found = read_data(names, read, label_field, Recipe(label_field="model") if task == "generator" else None)
-        breakdowns = {field: _values(found.examples, field) for field in name_list(by)}
-        given, unread = read_predictions(predictions, found)
-        paired, title = _given([example.label for example in found.examples], given, task), str(predictions)
+        labelled = read_data(names, read, label_field, "model" if task == "generator" else None)
+        breakdowns = {field: _values(labelled.examples, field) for field in name_list(by)}
+        given, unread = read_predictions(predictions, labelled)
+        paired, title = _given([example.label for example in labelled.examples], given, task), str(predictions)
     verdicts = [prediction.verdict for prediction in paired.predictions]
     details: dict[str, Any] = {
         "classes": paired.classes,
@@ -93,18 +146,19 @@ def evaluate_files(
         from stylometry.report.evaluation import write_report
 
         write_report(report, paired.labels, scores, title=title, **details)
-    return figures | {"unread": len(found.bad) + unread}
+    return figures | {"unread": len(labelled.bad) + unread}
 
 
-def _check_no_model(model: ModelChoice, task: str | None, other: bool) -> None:
+def _check_no_model(model: ModelChoice | None, task: str | None, other: bool) -> None:
     if model is not None or other:
-        raise UsageError("--predictions are scored as they are; leave out --model, --fast, --fpr and --attack.")
+        others = ", ".join(map(option, ("model", "fast", "fpr", "attack")))
+        raise UsageError(f"{option('predictions')} are scored as they are; leave out {others}.")
     default_name(task, False)  # refuses an unknown task
 
 
 def _judged(work: Classifying, examples: Sequence[Example], jobs: int | None, progress: OnProgress | None) -> _Paired:
     model: Model = work.model
-    labels = as_classes((example.label for example in examples), model.classes, model.recipe)
+    labels = model.classes.names_of(example.label for example in examples)
     rows = judge_records(work, [Record(n, example.text) for n, example in enumerate(examples)], jobs, progress)
     predictions = [Prediction(row.get("probabilities") or row.get("score"), row["verdict"]) for row in rows]
     return _as_in_pan(_Paired(labels, predictions, list(model.classes)))
@@ -112,42 +166,41 @@ def _judged(work: Classifying, examples: Sequence[Example], jobs: int | None, pr
 
 def _as_in_pan(paired: _Paired) -> _Paired:
     """PAN's collaboration data have no class `machine`, so it is no answer there."""
-    if paired.classes != _COLLABORATION.classes or "machine" in paired.labels:
+    if paired.classes != list(PAN_COLLABORATION) or MACHINE in paired.labels:
         return paired
     logging.getLogger("stylometry").info("No text is labelled `machine`, so it is ruled out, as in PAN's subtask 2.")
 
-    def without_machine(odds: Any) -> Any:
-        if not isinstance(odds, dict):
-            return None if odds == "machine" else odds
-        total = sum(odds.get(name, 0) for name in COLLABORATION_CLASSES) or 1
-        return {name: odds.get(name, 0) / total for name in COLLABORATION_CLASSES}
+    def without_machine(answer: Any) -> Any:
+        if not isinstance(answer, dict):
+            return None if answer == MACHINE else answer
+        total = sum(answer.get(name, 0) for name in COLLABORATION) or 1
+        return {name: answer.get(name, 0) / total for name in COLLABORATION}
 
     predictions = [replace(each, answer=without_machine(each.answer)) for each in paired.predictions]
-    return _Paired(paired.labels, predictions, list(COLLABORATION_CLASSES))
+    return _Paired(paired.labels, predictions, list(COLLABORATION))
 
 
 def _given(labels: list[str], predictions: list[Prediction], task: str | None) -> _Paired:
-    """A file does not name its model, so the classes are made out from what it holds."""
+    """A file does not name its model, so the classes are inferred from what it holds."""
     answers = [prediction.answer for prediction in predictions if prediction.answer is not None]
     listed = list(dict.fromkeys(name for answer in answers if isinstance(answer, dict) for name in answer))
-    said = {*listed, *(answer for answer in answers if isinstance(answer, str))}
-    if task == "collab" or (said <= set(_COLLABORATION.classes) and said - {"human", "machine"}):
-        classes = _COLLABORATION.classes
+    answered = {*listed, *(answer for answer in answers if isinstance(answer, str))}
+    if task == "collab" or (answered <= set(PAN_COLLABORATION) and answered - set(HUMAN_AND_MACHINE)):
         named = [replace(each, answer=_collaboration_class(each.answer)) for each in predictions]
-        return _as_in_pan(_Paired(as_classes(labels, classes, _COLLABORATION), named, classes))
+        return _as_in_pan(_Paired(PAN_COLLABORATION.names_of(labels), named, list(PAN_COLLABORATION)))
     if listed:
-        return _Paired(as_classes(labels, listed, None) if len(listed) > 2 else labels, predictions, None)
+        return _Paired(Classes(tuple(listed)).names_of(labels) if len(listed) > 2 else labels, predictions, None)
     if all(isinstance(answer, int) for answer in answers) and any(answer > 1 for answer in answers):
         named = [replace(each, answer=None if each.answer is None else str(each.answer)) for each in predictions]
         return _Paired(labels, named, None)
     two = sorted({*labels, *(each.verdict for each in predictions if each.verdict)} - {"undecided", "error"})
-    if len(two) == 2 and not all(map(canonical_label, two)) and (high := class_of_high_scores(predictions, two)):
+    if len(two) == 2 and not all(map(meaning_of, two)) and (high := class_of_high_scores(predictions, two)):
         return _Paired(labels, predictions, sorted(two, key=high.__eq__))
     return _Paired(labels, predictions, None)
 
 
 def _collaboration_class(answer: Any) -> Any:
-    numbered: dict[float, str] = dict(enumerate(_COLLABORATION.classes))
+    numbered: dict[float, str] = dict(enumerate(PAN_COLLABORATION))
     return numbered.get(answer, answer) if isinstance(answer, int | float) else answer
 
 
@@ -156,9 +209,10 @@ def _values(examples: Sequence[Example], field: str) -> list[Any]:
     if any(value is not MISSING for value in values):
         return [None if value is MISSING else value for value in values]
     if field == "length":
-        return [_length_band(len(example.text.split())) for example in examples]
+        chunks = in_chunks([example.text for example in examples])
+        return [_length_band(words) for chunk in chunks for words in Tokenizer().prepare(chunk).words.tolist()]
     among = listing([*examples[0].fields, "length"])
-    raise StylometryError(f"The data have no field {field!r} among {among}; check --by.")
+    raise StylometryError(f"The data have no field {field!r} among {among}; check {option('by')}.")
 
 
 def _length_band(words: int) -> str:

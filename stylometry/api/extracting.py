@@ -1,18 +1,78 @@
-"""Feature tables from files to files, and the list of their columns."""
+"""Feature tables, for texts in memory and from files to files, and the list of their columns."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
-from stylometry.api.choices import ModelChoice, Names, chosen_model, name_list
-from stylometry.api.extraction import feature_table
+from stylometry.api.arguments import Names, name_list
 from stylometry.batch.extracting import Extracting
 from stylometry.batch.plan import InputPaths, Output, make_plan
 from stylometry.batch.run import RunOptions, offer_fast_tier, run
 from stylometry.batch.summary import Summary
 from stylometry.features.core import catalogue as described
+from stylometry.features.core.inputs import as_items
 from stylometry.features.core.selection import Families
-from stylometry.features.core.table import FeatureTable
+from stylometry.features.core.table import PLACE_COLUMNS, FeatureTable
 from stylometry.io.read.records import ReadOptions
+from stylometry.judge.choose import ModelChoice, open_model
+from stylometry.model.model import Model
 from stylometry.runtime.progress import OnProgress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def extract(
+    texts: Iterable[Any],
+    families: Families | None = None,
+    *,
+    fast: bool = False,
+    model: ModelChoice | None = None,
+    window: int | None = None,
+    nlp: Any = None,
+) -> "pd.DataFrame":
+    """Measure the style of each text.
+
+    Parameters
+    ----------
+    texts : list, generator, or pandas or Arrow column
+        Strings, records from `read`, spaCy docs, or constituent trees.
+    families : list of str, or dict from name to settings, optional
+        By default shape, function_words, diversity, entropy, layout, pos, dependency and constituents.
+    fast : bool
+        Leave out the families that need a parser.
+    model : str, path or StyleClassifier, optional
+        A model whose fitted families are added.
+    window : int, optional
+        Give a row for each window of this many words. The columns `window`, `start` and `end` hold its number and its
+        character offsets.
+    nlp : spacy.Language, str or path, optional
+        A pipeline of your own in place of the default parser. The default families are then those that its annotations
+        allow.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each text, with NaN where a value is undefined. A pandas column keeps its index.
+
+    Examples
+    --------
+    >>> import stylometry
+    >>> stylometry.extract(["A rose is a rose."], families=["diversity"])["diversity.ttr"].tolist()
+    [0.6]
+    """
+    import pandas as pd
+
+    table, _ = _table(families, fast, model, window, nlp)
+    owners, values = table(as_items(texts), trees_in_strings=True)
+    if isinstance(texts, pd.Series | pd.DataFrame):
+        index = texts.index[owners]
+    else:
+        index = pd.Index(owners) if window else pd.RangeIndex(len(owners))
+    frame = pd.DataFrame(values, index, table.columns, copy=False)
+    if not window:
+        return frame
+    places = len(PLACE_COLUMNS)
+    return pd.concat([frame.iloc[:, :places].astype("int64"), frame.iloc[:, places:]], axis=1)
 
 
 def extract_files(
@@ -21,7 +81,7 @@ def extract_files(
     *,
     families: Families | None = None,
     fast: bool = False,
-    model: ModelChoice = None,
+    model: ModelChoice | None = None,
     window: int | None = None,
     keep: Names = None,
     text_field: str | None = None,
@@ -33,26 +93,96 @@ def extract_files(
     scheduler: str | None = None,
     progress: OnProgress | None = None,
 ) -> Summary:
-    """`stylometry features`, in flat memory. `output` is as for `classify_files`."""
+    """Measure the texts in files and write a row for each, in memory that does not grow with the input.
+
+    Parameters
+    ----------
+    inputs : path, or list of paths
+        Files, folders, globs or URLs, in any format that `read` takes.
+    output : path, binary file, callable or None
+        A .jsonl, .csv or .parquet file, or a folder; an open file that gets JSONL; a function that is called with each
+        list of rows; or None, if only the summary is wanted.
+    families : list of str, or dict from name to settings, optional
+        By default shape, function_words, diversity, entropy, layout, pos, dependency and constituents.
+    fast : bool
+        Leave out the families that need a parser.
+    model : str, path or StyleClassifier, optional
+        A model whose fitted families are added.
+    window : int, optional
+        Give a row for each window of this many words. The columns `window`, `start` and `end` hold its number and its
+        character offsets.
+    keep : str or list of str, optional
+        Fields of the input to copy into each row.
+    text_field : str, optional
+        The field that holds the text. By default a usual name, such as `text` or `body`.
+    id_field : str, optional
+        The field that holds the id. By default `id`.
+    encoding : str, optional
+        The encoding of files without a byte-order mark. By default UTF-8, or else Windows-1252.
+    jobs : int, optional
+        The number of cores. By default all of them, once the input is large enough.
+    resume : bool
+        Continue a run that was stopped.
+    shard : str or (int, int), optional
+        Do only one part of the input files, such as "2/8".
+    scheduler : str, optional
+        The address of a Dask scheduler to run on.
+    progress : callable, optional
+        Called with a `Progress` as the work goes on.
+
+    Returns
+    -------
+    Summary
+        The counts of the run. A record that cannot be read is counted there, and raises no error.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import stylometry
+    >>> pd.DataFrame({"id": ["a", "b"], "text": ["A rose is a rose.", "Thanks!"]}).to_csv("notes.csv", index=False)
+    >>> stylometry.extract_files("notes.csv", "features.csv", families=["diversity"]).texts
+    2
+    >>> pd.read_csv("features.csv")["diversity.ttr"].tolist()
+    [0.6, 1.0]
+    """
     read, running = ReadOptions(text_field, id_field, encoding), RunOptions(jobs, resume, scheduler, progress)
     plan = make_plan(inputs, output, shard)
     running.check(plan)
-    table, digest = _table(families, fast, model, window)
+    table, opened = _table(families, fast, model, window)
     if scheduler is None:
         table.require()
     if table.needs_parser and families is None:
         offer_fast_tier(plan, running)
     chosen = repr(families) if isinstance(families, dict) else table.families  # a dict also has their settings
-    settings = {"model": digest, "families": chosen, "window": window}
+    settings = {"model": opened and opened.digest, "families": chosen, "window": window}
     return run(Extracting(table, settings, name_list(keep)), plan, read, running)
 
 
 def catalogue(
-    families: Families | None = None, *, fast: bool = False, model: ModelChoice = None
+    families: Families | None = None, *, fast: bool = False, model: ModelChoice | None = None
 ) -> list[dict[str, Any]]:
-    """What each column means: `name`, `meaning`, `formula`, `range`, `unit`, `min_words`, `rate` and `needs`.
+    """Describe the feature columns. With `fast` or `model`, only those that `extract` then gives.
 
-    With `fast` or `model`, just the columns that `extract` then gives.
+    Parameters
+    ----------
+    families : list of str, or dict from name to settings, optional
+        By default every family.
+    fast : bool
+        Leave out the families that need a parser.
+    model : str, path or StyleClassifier, optional
+        A model whose fitted families are added.
+
+    Returns
+    -------
+    list of dict
+        For each column its `name`, `meaning`, `formula`, `range`, `unit`, `min_words`, `rate` and `needs`.
+
+    Examples
+    --------
+    >>> import stylometry
+    >>> column = stylometry.catalogue(["diversity"])[0]
+    >>> column["name"], column["formula"]
+    ('diversity.ttr', 'V / N')
     """
     if model is None and not fast:
         return described.catalogue(families)
@@ -60,7 +190,9 @@ def catalogue(
 
 
 def _table(
-    families: Families | None, fast: bool, model: ModelChoice, window: int | None
-) -> tuple[FeatureTable, str | None]:
-    loaded = None if model is None else chosen_model(model, None, False)
-    return feature_table(families, model=loaded, fast=fast, window=window), None if loaded is None else loaded.digest
+    families: Families | None, fast: bool, model: ModelChoice | None, window: int | None, nlp: Any = None
+) -> tuple[FeatureTable, Model | None]:
+    """The table for these options, with the fitted families of the model, and that model."""
+    opened = None if model is None else open_model(model)
+    fitted, tokenizer = (opened.features, opened.tokenizer) if opened else (None, None)
+    return FeatureTable(families, fast=fast, window=window, fitted=fitted, tokenizer=tokenizer, nlp=nlp), opened

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from stylometry.api.choices import ModelChoice, chosen_model
-from stylometry.api.labelled import as_classes, read_data
+from stylometry.api.labelled import read_data
 from stylometry.batch.plan import InputPaths, check_output, input_names
 from stylometry.explain import importance as measuring
 from stylometry.io.paths import PathLike
 from stylometry.io.read.records import ReadOptions
 from stylometry.io.read.sources import find_sources
+from stylometry.judge.choose import ModelChoice, choose_model
 from stylometry.report.importance import check_format, write_importance
 from stylometry.runtime.progress import OnProgress
 
@@ -20,7 +20,7 @@ def importance(
     data: InputPaths | None = None,
     output: PathLike | None = None,
     *,
-    model: ModelChoice = None,
+    model: ModelChoice | None = None,
     task: str | None = None,
     fast: bool = False,
     label_field: str | None = None,
@@ -29,22 +29,55 @@ def importance(
     encoding: str | None = None,
     progress: OnProgress | None = None,
 ) -> "pd.DataFrame":
-    """One row for each family, then one for each feature. `attrs["unread"]` counts the records left out.
+    """List the families and features that a model relies on.
 
-    With labelled files as `data`, it adds what each contributes on them. `output` is a .csv, .json or .html file.
+    Parameters
+    ----------
+    data : path, or list of paths, optional
+        Labelled texts, on which the contribution of each feature is also measured.
+    output : path, optional
+        Also write the table to this .csv, .json or .html file.
+    model : str, path or StyleClassifier, optional
+        A model by its name or its file, or a fitted classifier. By default, `task` and `fast` choose one.
+    task : {"detect", "collab", "generator"}, optional
+        Human or machine (the default), how the two worked together, or which model wrote the text.
+    fast : bool
+        Use the fast tier, which needs no parser.
+    label_field : str, optional
+        The field that holds the label. By default `label`.
+    text_field : str, optional
+        The field that holds the text. By default a usual name, such as `text` or `body`.
+    id_field : str, optional
+        The field that holds the id. By default `id`.
+    encoding : str, optional
+        The encoding of files without a byte-order mark. By default UTF-8, or else Windows-1252.
+    progress : callable, optional
+        Called with a `Progress` as the work goes on.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each family, then one for each feature. `attrs["unread"]` counts the records that were left out.
+
+    Examples
+    --------
+    >>> import stylometry
+    >>> table = stylometry.importance(fast=True)
+    >>> round(float(table[table["level"] == "family"]["share"].sum()), 3)
+    1.0
     """
     read = ReadOptions(text_field, id_field, encoding)
     names = [] if data is None else input_names(data)
     if output is not None:
         check_format(output)
         check_output(output, find_sources(names))
-    chosen = chosen_model(model, task, fast)
+    chosen = choose_model(model, task, fast)
     texts = labels = None
     unread = 0
     if names:
-        found = read_data(names, read, label_field, chosen.recipe)
-        texts, unread = [example.text for example in found.examples], len(found.bad)
-        labels = as_classes((example.label for example in found.examples), chosen.classes, chosen.recipe)
+        labelled = read_data(names, read, label_field, chosen.label_field)
+        texts, unread = [example.text for example in labelled.examples], len(labelled.bad)
+        labels = [example.label for example in labelled.examples]
     table = measuring.importance(chosen, texts, labels, progress=progress)
     table.attrs["unread"] = unread
     if output is not None:

@@ -5,13 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-from stylometry.errors import StylometryError
+from stylometry.errors import StylometryError, call, option
 from stylometry.io.paths import PathLike, plain_path
 from stylometry.io.write.atomic import check_writable
-from stylometry.model.model_file import load_model, model_names
+from stylometry.model.model_file import load_model
+from stylometry.model.shipped import model_names
 from stylometry.runtime.cache import cache_folder
 from stylometry.syntax.spacy.locate import download_parser, find_parser
-from stylometry.training.recipe import load_recipe, recipe_names
 
 # Written by a language model. Repeated, it is long enough to be judged, cut into windows and segmented.
 _PARAGRAPH = (
@@ -23,7 +23,21 @@ _WARM_UP = [_PARAGRAPH * 2, f"# A title\n\n{_PARAGRAPH * 30}References\n\nAlder,
 
 
 def models() -> list[dict[str, str]]:
-    """The shipped models and recipes, each as `name`, `kind` ("model" or "recipe"), `task` and `description`."""
+    """List the models and recipes that come with the package.
+
+    Returns
+    -------
+    list of dict
+        The `name`, `kind` ("model" or "recipe"), `task` and `description` of each.
+
+    Examples
+    --------
+    >>> import stylometry
+    >>> "detect-fast" in [row["name"] for row in stylometry.models() if row["kind"] == "model"]
+    True
+    """
+    from stylometry.training.recipe_files import load_recipe, recipe_names
+
     recipes = {name: load_recipe(name) for name in recipe_names()}
     named = [*(("model", name) for name in model_names()), *(("recipe", name) for name in recipes)]
     # A shipped model has the name of the recipe that made it, so no model need be opened.
@@ -34,15 +48,34 @@ def models() -> list[dict[str, str]]:
 
 
 def model_card(name: PathLike) -> str:
-    """A model's card, as Markdown: its data, their terms, its figures and its limits. A recipe gets a description."""
+    """Describe a model (its data, their terms, its figures and its limits) or a recipe.
+
+    Parameters
+    ----------
+    name : str or path
+        The name of a shipped model or recipe, or a model file.
+
+    Returns
+    -------
+    str
+        The card, as Markdown.
+
+    Examples
+    --------
+    >>> import stylometry
+    >>> stylometry.model_card("pan-tfidf").splitlines()[0]
+    '# Recipe pan-tfidf'
+    """
+    from stylometry.training.recipe_files import load_recipe, recipe_names
+
     if name in recipe_names() and name not in model_names():
         recipe = load_recipe(name)
         parts = [
             f"# Recipe {recipe.name}",
             recipe.description,
             f"Task: {recipe.task}. Families: {', '.join(recipe.families)}. Learners: {', '.join(recipe.learners)}.",
-            recipe.departures and f"Where it departs from the published system: {recipe.departures}",
-            f"Train it with `stylometry train DATA --recipe {name} -o model.zip`.",
+            recipe.differences and f"Differences from the published system: {recipe.differences}",
+            f"Train it with {call('train')} and {option('recipe', str(name))}.",
         ]
         return "\n\n".join(filter(None, parts)) + "\n"
     from stylometry.model.card import card_text
@@ -51,9 +84,23 @@ def model_card(name: PathLike) -> str:
 
 
 def download(to: PathLike | None = None) -> Path:
-    """Fetch the parser and compile the kernels, into the cache or into `to`, and give that folder.
+    """Fetch the parser and compile the kernels, so that later runs start at once and work offline.
 
-    A run finds a folder of your own by the environment variable STYLOMETRY_CACHE.
+    Parameters
+    ----------
+    to : path, optional
+        A folder to fill in place of the cache. Set STYLOMETRY_CACHE to it for later runs; it may be read-only then.
+
+    Returns
+    -------
+    pathlib.Path
+        The folder that now holds them.
+
+    Examples
+    --------
+    >>> import stylometry
+    >>> (stylometry.download() / "kernels").is_dir()
+    True
     """
     if to is None:
         find_parser()
@@ -62,7 +109,7 @@ def download(to: PathLike | None = None) -> Path:
     folder = Path(plain_path(to)).absolute()
     check_writable(folder / "kernels", make_folders=True)
     download_parser(folder)
-    # Numba settles on a folder when a module is imported, so it takes a new process.
+    # Numba chooses a folder when a module is imported, so it takes a new process.
     code = f"import {__name__} as installed; installed.compile_kernels()"
     environment = os.environ | {"STYLOMETRY_CACHE": str(folder)}
     done = subprocess.run([sys.executable, "-P", "-c", code], env=environment, capture_output=True, check=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from stylometry.api.labelled import Labelled
-from stylometry.errors import StylometryError, counted
+from stylometry.errors import StylometryError, call, counted, option
 from stylometry.io.escaping import listing, printable, unguard_formula
 from stylometry.io.jsonvalues import dumps, loads
 from stylometry.io.paths import PathLike
@@ -33,7 +33,7 @@ def read_predictions(path: PathLike, data: Labelled) -> tuple[list[Prediction], 
         if rows.setdefault(_key(example.id), number) != number:
             raise _repeated(example.id, "the data")
     left_out = {_key(record.id) for record in data.bad}
-    found: dict[int, Prediction] = {}
+    by_row: dict[int, Prediction] = {}
     unread = 0
     for source in find_sources(path):
         for record in read_source(source, ReadOptions(id_field="id", need_text=False)):
@@ -46,18 +46,23 @@ def read_predictions(path: PathLike, data: Labelled) -> tuple[list[Prediction], 
             if row is None and left_out.isdisjoint([key, unguard_formula(key)]):
                 raise StylometryError(
                     printable(
-                        f"{record.place}: the id {record.id!r} is not in the data; check the files and --id-field."
+                        f"{record.place}: the id {record.id!r} is not in the data; "
+                        f"check the files and {option('id_field')}."
                     )
                 )
-            if row in found:
+            if row in by_row:
                 raise _repeated(record.id, record.place)
             if row is not None:
-                found[row] = _prediction(record)
-    if not found:
-        raise StylometryError(printable(f"{path}: it holds no predictions; give the output of `classify` or `pan`."))
-    if missing := len(rows) - len(found):
+                by_row[row] = _prediction(record)
+    if not by_row:
+        raise StylometryError(printable(f"{path}: it holds no predictions; {_what_to_give()}"))
+    if missing := len(rows) - len(by_row):
         log.warning("No prediction for %s; each counts as no answer.", counted(missing, "text"))
-    return [found.get(number, Prediction()) for number in range(len(rows))], unread
+    return [by_row.get(number, Prediction()) for number in range(len(rows))], unread
+
+
+def _what_to_give() -> str:
+    return f"give the output of {call('classify_files')} or {call('pan')}."
 
 
 def _key(id_: Any) -> str:
@@ -74,14 +79,14 @@ def _repeated(id_: Any, place: str) -> StylometryError:
 def _prediction(record: Record) -> Prediction:
     verdict = record.get("verdict")
     verdict = None if verdict in (None, "") else str(verdict)
-    # Beside a verdict, a `label` is the truth, carried over by --keep.
+    # Beside a verdict, a `label` is the truth, carried over by `keep`.
     names = ("probabilities", "score") if verdict else ("probabilities", "score", "label")
     values = [record.get(name, MISSING) for name in names]
     if verdict is None and all(value is MISSING for value in values):
         raise StylometryError(
             printable(
                 f"{record.place}: no `score`, `probabilities` or `label` among {listing(record.fields)}; "
-                "give the output of `classify` or `pan`."
+                f"{_what_to_give()}"
             )
         )
     answer = next((value for value in values if value is not MISSING and value not in (None, "")), verdict)

@@ -1,24 +1,25 @@
 """Making model files: from labelled texts, or from another model and human texts."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Any
 
-from stylometry.api.choices import ModelChoice, chosen_model
 from stylometry.api.labelled import read_data
 from stylometry.batch.plan import InputPaths, check_output, input_names
 from stylometry.batch.summary import Summary
 from stylometry.batch.workers import count_jobs
-from stylometry.errors import StylometryError, UsageError
+from stylometry.errors import StylometryError, UsageError, option
 from stylometry.evaluation.metrics import evaluate
 from stylometry.io.paths import PathLike
 from stylometry.io.read.reader import read_source
 from stylometry.io.read.records import ReadOptions
 from stylometry.io.read.sources import find_sources
-from stylometry.judge.choose import default_name
+from stylometry.judge.choose import ModelChoice, choose_model
 from stylometry.model.model_file import save_model
+from stylometry.model.shipped import default_name
 from stylometry.runtime.progress import OnProgress, Progress, ignore_progress
 from stylometry.training.calibrate import calibrate as recalibrate
-from stylometry.training.recipe import Recipe, load_recipe
+from stylometry.training.recipe_files import load_recipe
+from stylometry.training.train import check_recipe
 from stylometry.training.train import train as fit
 
 
@@ -26,7 +27,7 @@ def train(
     data: InputPaths,
     output: PathLike,
     *,
-    recipe: PathLike | None = None,
+    recipe: PathLike | Mapping[str, Any] | None = None,
     task: str | None = None,
     fast: bool = False,
     label_field: str | None = None,
@@ -37,34 +38,74 @@ def train(
     jobs: int | None = None,
     progress: OnProgress | None = None,
 ) -> dict[str, Any]:
-    """Train a model on labelled files, and write it to `output`.
+    """Train a model on labelled files. Whatever training leaves out is logged.
 
-    It gives the out-of-fold figures as `evaluate` does, and `unread`, the records left out.
+    Parameters
+    ----------
+    data : path, or list of paths
+        Labelled texts: files with a label field, or a folder for each class.
+    output : path
+        The model file to write.
+    recipe : str, path or dict, optional
+        A shipped recipe, a TOML file, or a dict of the same form. By default, `task` and `fast` choose one.
+    task : {"detect", "collab", "generator"}, optional
+        Human or machine (the default), how the two worked together, or which model wrote the text.
+    fast : bool
+        Use the fast tier, which needs no parser.
+    label_field : str, optional
+        The field that holds the label. By default `label`.
+    group_field : str, optional
+        Texts that share this field stay in one fold. By default `group`.
+    text_field : str, optional
+        The field that holds the text. By default a usual name, such as `text` or `body`.
+    id_field : str, optional
+        The field that holds the id. By default `id`.
+    encoding : str, optional
+        The encoding of files without a byte-order mark. By default UTF-8, or else Windows-1252.
+    jobs : int, optional
+        The number of cores, by default all. The model does not depend on it.
+    progress : callable, optional
+        Called with a `Progress` as the work goes on.
+
+    Returns
+    -------
+    dict
+        The out-of-fold metrics, as `evaluate` gives them, and under `unread` the number of unreadable records.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import stylometry
+    >>> texts = [f"{opening} {i}." for i in range(8) for opening in ("Well, it was", "Thus we have")]
+    >>> pd.DataFrame({"text": texts, "label": ["spoken", "written"] * 8}).to_csv("texts.csv")
+    >>> recipe = {"families": {"function_words": {}}, "learners": {"logistic": {}}}
+    >>> stylometry.train("texts.csv", "model.zip", recipe=recipe, jobs=1)["roc-auc"]
+    1.0
     """
-    chosen, cores = _recipe(recipe, task, fast), count_jobs(jobs)
+    if recipe is not None and (task is not None or fast):
+        raise UsageError(
+            f"{option('task')} and {option('fast')} pick a default recipe; give those or {option('recipe')}, not both."
+        )
+    changes = {"label_field": label_field} if label_field else {}
+    chosen, cores = load_recipe(default_name(task, fast) if recipe is None else recipe, changes), count_jobs(jobs)
+    check_recipe(chosen)
     read, names = ReadOptions(text_field, id_field, encoding), input_names(data)
     check_output(output, find_sources(names))
     progress = progress or ignore_progress
     progress(Progress("Reading", 0, 0))
-    found = read_data(names, read, label_field, chosen, group_field)
-    trained = fit(
-        found.examples, replace(chosen, label_field=label_field or chosen.label_field), jobs=cores, progress=progress
-    )
+    labelled = read_data(names, read, label_field, chosen.data.label_field, group_field)
+    trained = fit(labelled.examples, chosen, jobs=cores, progress=progress)
     save_model(trained.model, output)
-    return evaluate(trained.labels, trained.probabilities, classes=trained.model.classes) | {"unread": len(found.bad)}
-
-
-def _recipe(recipe: PathLike | None, task: str | None, fast: bool) -> Recipe:
-    if recipe is not None and (task is not None or fast):
-        raise UsageError("--task and --fast pick a default recipe; give those or --recipe, not both.")
-    return load_recipe(default_name(task, fast) if recipe is None else recipe)
+    return evaluate(trained.labels, trained.probabilities, classes=trained.model.classes) | {
+        "unread": len(labelled.bad)
+    }
 
 
 def calibrate(
     inputs: InputPaths,
     output: PathLike,
     *,
-    model: ModelChoice = None,
+    model: ModelChoice | None = None,
     task: str | None = None,
     fast: bool = False,
     fpr: float | None = None,
@@ -72,10 +113,46 @@ def calibrate(
     id_field: str | None = None,
     encoding: str | None = None,
 ) -> Summary:
-    """Write a copy of a model whose thresholds hold on texts like those in `inputs`, all of which people wrote."""
+    """Write a copy of a model whose false-positive rate holds on texts like yours. No score changes.
+
+    Parameters
+    ----------
+    inputs : path, or list of paths
+        Texts that you know people wrote. A rate of 1% needs 99 of them.
+    output : path
+        The model file to write.
+    model : str, path or StyleClassifier, optional
+        A model by its name or its file, or a fitted classifier. By default, `task` and `fast` choose one.
+    task : {"detect", "collab", "generator"}, optional
+        Human or machine (the default), how the two worked together, or which model wrote the text.
+    fast : bool
+        Use the fast tier, which needs no parser.
+    fpr : float, optional
+        The lowest false-positive rate that the copy must support. By default 0.01.
+    text_field : str, optional
+        The field that holds the text. By default a usual name, such as `text` or `body`.
+    id_field : str, optional
+        The field that holds the id. By default `id`.
+    encoding : str, optional
+        The encoding of files without a byte-order mark. By default UTF-8, or else Windows-1252.
+
+    Returns
+    -------
+    Summary
+        The counts of the run. A record that cannot be read is counted there, and raises no error.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import stylometry
+    >>> texts = [f"We walked for {n} miles to the river and then we sat in the sun. " * 4 for n in range(9)]
+    >>> pd.DataFrame({"text": texts}).to_csv("known.csv")
+    >>> stylometry.calibrate("known.csv", "ours.zip", fast=True, fpr=0.1).texts
+    9
+    """
     read, sources = ReadOptions(text_field, id_field, encoding), find_sources(input_names(inputs))
     check_output(output, sources)
-    chosen = chosen_model(model, task, fast, fall_back=False)
+    chosen = choose_model(model, task, fast, fall_back=False)
     summary, texts = Summary(), []
     for source in sources:
         for record in read_source(source, read):

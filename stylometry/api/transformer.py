@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d
@@ -20,10 +20,10 @@ from stylometry.features.core.inputs import Batcher, as_items
 from stylometry.features.core.selection import (
     Families,
     annotations_read,
-    default_settings,
+    default_tables,
+    family_tables,
     feature_set,
     reads_lemmas,
-    settings_of,
 )
 from stylometry.syntax.parser import make_parser
 
@@ -39,12 +39,13 @@ class StyleFeatures(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     families : list of str, or dict from name to settings, optional
-        By default the dense families that need no fitting; with `nlp`, those that its annotations allow.
+        By default those of `extract`; with `nlp`, those that its annotations allow.
     nlp : spacy.Language or str, optional
         A pipeline of your own, or its name, in place of the default parser.
 
     Examples
     --------
+    >>> from stylometry import StyleFeatures
     >>> features = StyleFeatures(["diversity"])
     >>> features.fit_transform(["A rose is a rose.", ""])[:, 0]
     array([0.6, nan])
@@ -56,24 +57,28 @@ class StyleFeatures(TransformerMixin, BaseEstimator):
         self.families = families
         self.nlp = nlp
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Iterable[Any], y: Any = None) -> Self:
         """Learn vocabularies from `X`, and from the labels `y` whatever the families want of them."""
         self._fit(as_items(X), y)
         return self
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Iterable[Any]) -> Any:
+        """The features of each text."""
         check_is_fitted(self)
         return self._matrix(self.batcher_(as_items(X)))
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
+    def fit_transform(self, X: Iterable[Any], y: Any = None, groups: Any = None) -> Any:
         """As `fit`, then `transform`, but a family that learns from labels gives out-of-fold values.
 
         A text's own label is thus never in its row, and a model trained on the rows does not overrate that family.
+        Texts of one of the `groups` stay in one fold.
         """
         items = as_items(X)
-        batches, unlearned = self._fit(items, y)
-        taught = [name for name, family in unlearned.families.items() if family.needs_labels]
-        held_out = _out_of_fold(unlearned, taught, batches, *_encoded(y, len(items), taught[0])) if taught else {}
+        batches, unsupervised = self._fit(items, y)
+        supervised = [name for name, family in unsupervised.families.items() if family.needs_labels]
+        held_out = {}
+        if supervised:
+            held_out = _out_of_fold(unsupervised, supervised, batches, *_encoded(y, len(items), supervised[0]), groups)
         return self._matrix(batches or self.batcher_(items), held_out)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -93,13 +98,13 @@ class StyleFeatures(TransformerMixin, BaseEstimator):
     def _fit(self, items: Sequence[Any], y: Any) -> tuple[list[Batch], FeatureSet]:
         """The batches, if fitting had to make them, and the features as they were before they saw a label."""
         if self.families is not None:
-            settings = deepcopy(settings_of(self.families))
+            settings = deepcopy(family_tables(self.families))
         else:
-            settings = default_settings(None if self.nlp is None else make_parser(self.nlp).annotations)
-        unlearned = features = feature_set(settings)
+            settings = default_tables(None if self.nlp is None else make_parser(self.nlp).annotations)
+        unsupervised = features = feature_set(settings)
         batcher = Batcher(make_parser(self.nlp, lemmas=reads_lemmas(features)), annotations_read(features))
-        taught = next((name for name, family in features.families.items() if family.needs_labels), None)
-        targets = _encoded(y, len(items), taught) if taught else None
+        supervised = next((name for name, family in features.families.items() if family.needs_labels), None)
+        targets = _encoded(y, len(items), supervised) if supervised else None
         batches = []
         if features.blocks or any(family.needs_fit for family in features.families.values()):
             if len(items) < 2:
@@ -107,10 +112,10 @@ class StyleFeatures(TransformerMixin, BaseEstimator):
             batches = list(batcher(items))
             features.fit(batches)
         if targets:
-            features = features.learn(batches, targets[0], np.ones(len(items)), targets[1])
+            features = features.fit_supervised(batches, targets[0], np.ones(len(items)), targets[1])
         features.columns  # noqa: B018 - a wrong column name in the settings should fail here, not in `transform`
         self.features_, self.batcher_ = features, batcher
-        return batches, unlearned
+        return batches, unsupervised
 
     def _matrix(self, batches: Iterable[Batch], held_out: dict[str, np.ndarray] | None = None) -> Any:
         features, held_out, parts, first = self.features_, held_out or {}, [], 0
@@ -160,7 +165,12 @@ def _encoded(y: Any, texts: int, family: str) -> tuple[np.ndarray, list[str]]:
 
 
 def _out_of_fold(
-    features: FeatureSet, names: Sequence[str], batches: Sequence[Batch], labels: np.ndarray, classes: Sequence[str]
+    features: FeatureSet,
+    names: Sequence[str],
+    batches: Sequence[Batch],
+    labels: np.ndarray,
+    classes: Sequence[str],
+    groups: Any,
 ) -> dict[str, np.ndarray]:
     sizes = np.bincount(labels)
     if sizes.min() < 2:
@@ -168,11 +178,12 @@ def _out_of_fold(
             f"Class {classes[int(sizes.argmin())]} has one text, too few for out-of-fold values: add another."
         )
     values: dict[str, np.ndarray] = {}
-    for _, held in StratifiedKFold(min(_FOLDS, sizes.min()), shuffle=True, random_state=0).split(labels, labels):
+    splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
+    for _, held in splitter(min(_FOLDS, sizes.min()), shuffle=True, random_state=0).split(labels, labels, groups):
         weights = np.ones(len(labels))
         weights[held] = 0
-        learned = features.learn(batches, labels, weights, classes)
+        learned = features.fit_supervised(batches, labels, weights, classes)
         for name in names:
-            found = np.vstack([learned.dense_of(name, batch) for batch in batches])
-            values.setdefault(name, found)[held] = found[held]
+            of_all_texts = np.vstack([learned.dense_of(name, batch) for batch in batches])
+            values.setdefault(name, of_all_texts)[held] = of_all_texts[held]
     return values

@@ -4,7 +4,7 @@ from stylometry.errors import UsageError
 from stylometry.syntax.parser import make_parser
 from stylometry.syntax.trees.nodes import bracket_string
 from stylometry.syntax.trees.projection import trees_of
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 
 def constituent_trees(text: str) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from stylometry.batch.keep import Kept
 from stylometry.batch.summary import Summary
-from stylometry.batch.work import error_fields, pace_of
+from stylometry.batch.work import error_fields, throughput_for
 from stylometry.features.core.table import PLACE_COLUMNS, FeatureTable
 from stylometry.io.read.records import Record
 from stylometry.io.write.writers import OutputColumns, OutputRows
@@ -21,7 +21,7 @@ class Extracting:
         self._kept = Kept(keep, {"verdict", "reason", "reason_code", "id", *table.columns})
         types = dict.fromkeys(["id", *self._kept.columns], str) | dict.fromkeys(self._place, int)
         self.columns = OutputColumns(types, table.columns[len(self._place) :])
-        self.throughput = pace_of(table.families, table.needs_parser)
+        self.throughput = throughput_for(table.words_per_second)
 
     def settings(self) -> dict[str, Any]:
         return {"command": type(self).__name__, **self._settings, "keep": list(self._kept.columns)}

@@ -4,24 +4,25 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from stylometry.batch.classifying import Judging, Result
+from stylometry.batch.classifying import Judging
 from stylometry.batch.summary import Summary
-from stylometry.errors import UsageError
+from stylometry.errors import UsageError, option
+from stylometry.features.core.sides import COLLABORATION, HUMAN_AND_MACHINE
 from stylometry.io.escaping import listing
-from stylometry.io.read.labels import blank_separators, canonical_label
+from stylometry.io.read.labels import blank_separators
 from stylometry.io.read.records import Record
 from stylometry.io.write.writers import OutputColumns, OutputRows
 from stylometry.judge.judge import Options
+from stylometry.judge.result import Row
+from stylometry.model.classes import PAN_COLLABORATION, meaning_of
 from stylometry.model.model import Model
 
 NO_ANSWER = 0.5
-# In the order of PAN's labels. `machine` is no answer there.
-COLLABORATION_CLASSES = ("human", "polished", "humanized", "continued", "mixed", "edited")
 # After one of these, ids may follow that were never read.
 _LOSES_IDS = ("truncated", "unreadable", "unsupported_format", "encrypted")
 
 
-def pan_score(result: Result) -> float:
+def pan_score(result: Row) -> float:
     """The calibrated score, or 0.5 where the text cannot be judged."""
     judged = result["verdict"] not in ("undecided", "error") or result.get("reason_code") == "below_threshold"
     return result["score"] if judged and result.get("score") is not None else NO_ANSWER
@@ -35,10 +36,10 @@ class Answering(Judging):
         super().__init__(model, Options())
         self._subtask = subtask
 
-    def __call__(self, texts: list[str]) -> bytes:
+    def __call__(self, texts: list[str]) -> list[Row]:
         return super().__call__([blank_separators(text) for text in texts])
 
-    def rows(self, records: Sequence[Record], answer: bytes, summary: Summary) -> OutputRows:
+    def rows(self, records: Sequence[Record], answer: list[Row], summary: Summary) -> OutputRows:
         """Only a bad record that may have taken ids with it counts as an error: every other has its answer."""
         rows = []
         counts = Summary()
@@ -56,28 +57,25 @@ class Answering(Judging):
         summary.add(counts)
         return OutputRows(rows)
 
-    def _label(self, result: Result) -> Any:
+    def _label(self, result: Row) -> Any:
         if self._subtask == 1:
             return pan_score(result)
-        odds = result.get("probabilities")
-        if odds is None and result.get("score") is not None:
-            odds = dict(zip(self.model.classes, (1 - result["score"], result["score"]), strict=True))
-        return self._numbers[max(self._numbers, key=odds.__getitem__)] if odds else 0
+        of_classes = result.get("probabilities")
+        if of_classes is None and result.get("score") is not None:
+            of_classes = dict(zip(self.model.classes, (1 - result["score"], result["score"]), strict=True))
+        return self._numbers[max(self._numbers, key=of_classes.__getitem__)] if of_classes else 0
 
 
 def _class_numbers(model: Model, subtask: int) -> dict[str, int]:
-    classes = list(model.classes)
-    if subtask == 1:
-        if list(map(canonical_label, classes)) == ["human", "machine"]:
-            return {}
-        wanted = "human and machine"
-    else:
-        known = {spelling: n for n, name in enumerate(COLLABORATION_CLASSES) for spelling in (name, str(n))}
-        numbers = {name: known[name] for name in classes if name in known}
-        if len(numbers) > 1 and set(classes) - set(numbers) <= {"machine", "6"}:
-            return numbers
-        wanted = listing(COLLABORATION_CLASSES)
+    """PAN's number for each class of the model that is an answer in subtask 2. A model for another task is refused."""
+    if subtask == 1 and tuple(map(meaning_of, model.classes)) == HUMAN_AND_MACHINE:
+        return {}
+    if subtask == 2 and all(map(PAN_COLLABORATION.class_of, model.classes)):
+        numbers = zip(model.classes, PAN_COLLABORATION.encode(model.classes).tolist(), strict=True)
+        if len(answers := {name: number for name, number in numbers if number < len(COLLABORATION)}) > 1:
+            return answers
+    wanted = "human and machine" if subtask == 1 else listing(COLLABORATION)
     raise UsageError(
-        f"Subtask {subtask} needs a model of the classes {wanted}, but {model.name} has {listing(classes)}; "
-        "check --subtask and --model."
+        f"Subtask {subtask} needs a model of the classes {wanted}, but {model.name} has {listing(model.classes)}; "
+        f"check {option('subtask')} and {option('model')}."
     )

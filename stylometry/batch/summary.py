@@ -8,15 +8,35 @@ from stylometry.errors import counted
 
 @dataclass
 class Summary:
-    """The counts of a run. `str(summary)` is the last line that the command prints."""
+    """The counts of a run over files. `str(summary)` is the last line that the command prints.
 
-    texts: int = 0  # records that could be read
+    Attributes
+    ----------
+    texts, words : int
+        How much was read.
+    verdicts : collections.Counter
+        The verdicts of those texts.
+    errors, first_error
+        The number of records that could not be read, and the reason for the first.
+    skipped_files : int
+        The input files whose output an earlier run had finished.
+    fpr : float or None
+        The false-positive rate that the verdict "machine" stands for.
+
+    Examples
+    --------
+    >>> import stylometry
+    >>> print(stylometry.Summary(texts=2))
+    2 texts read.
+    """
+
+    texts: int = 0
     words: int = 0
     verdicts: Counter[str] = field(default_factory=Counter)
-    errors: int = 0  # records that could not be read
+    errors: int = 0
     first_error: str | None = None
-    skipped_files: int = 0  # input files whose output an earlier run had finished
-    fpr: float | None = None  # the false-positive rate that the verdict `machine` stands for
+    skipped_files: int = 0
+    fpr: float | None = None
 
     def count_error(self, reason: str | None) -> None:
         self.errors += 1

@@ -34,10 +34,6 @@ WITHOUT_PARSER = throughput_for(1_500_000)
 WITH_PARSER = throughput_for(12_000)
 
 
-def pace_of(families: Iterable[str], needs_parser: bool) -> Throughput:
-    return WITH_PARSER if needs_parser else WITHOUT_PARSER
-
-
 class Work(Protocol):
     """The work of a run, in two steps: the costly call in any process, then `rows` in the process that writes."""
 

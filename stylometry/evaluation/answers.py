@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from stylometry.errors import StylometryError, UsageError
+from stylometry.features.core.sides import HUMAN_AND_MACHINE
 from stylometry.io.escaping import listing
-from stylometry.io.read.labels import canonical_label
+from stylometry.model.classes import Classes, label_name, meaning_of
 
-HUMAN_AND_MACHINE = ("human", "machine")
 DECLINED = 0.5  # PAN's score for "no answer"
 NO_CLASS = -1
 
@@ -41,20 +41,20 @@ def gather(
     classes: Sequence[Any] | None = None,
     verdicts: Iterable[Any] | None = None,
 ) -> Answers:
-    """See `evaluate` for the forms that are taken."""
-    names = [_name(label) for label in column(labels, "labels")]
+    """Check the arguments of `evaluate`, which describes their forms, and turn them into arrays."""
+    names = [label_name(label) for label in column(labels, "labels")]
     if not names:
         raise StylometryError("there is nothing to evaluate; give at least one label and its score")
-    known = None if classes is None else tuple(map(_name, classes))
+    known = None if classes is None else tuple(map(label_name, classes))
     if known is not None and (len(known) < 2 or len(set(known)) < len(known)):
         raise UsageError(f"classes must be two or more different names, not {listing(known) or 'none'}")
     if hasattr(scores, "columns") and hasattr(scores, "to_dict"):  # a table with one column for each class
         scores = scores.to_dict("records")
     given = column(scores, "scores", len(names))
-    said = None
+    verdict_names = None
     if verdicts is not None:
-        said = np.array(
-            ["error" if _missing(v) else _name(v) for v in column(verdicts, "verdicts", len(names))], object
+        verdict_names = np.array(
+            ["error" if _missing(v) else label_name(v) for v in column(verdicts, "verdicts", len(names))], object
         )
 
     first = next((score for score in given if not _missing(score)), None)
@@ -64,13 +64,15 @@ def gather(
             answered = ~np.isnan(matrix).all(axis=1)
             filled = np.nan_to_num(matrix)
             chosen = np.where(answered, filled.argmax(axis=1), NO_CLASS)
-            return Answers(known, _numbered(names, known, "label"), chosen, None, filled, said)
+            return Answers(known, _numbered(names, known, "label"), chosen, None, filled, verdict_names)
         given = matrix[:, 1].tolist()
-    elif isinstance(first, str) or len(known or {canonical_label(name) or name for name in set(names)}) > 2:
-        return _from_choices(names, given, known, said)
+    elif isinstance(first, str) or len(known or {meaning_of(name) or name for name in set(names)}) > 2:
+        return _from_choices(names, given, known, verdict_names)
     known = known or _human_and_machine(names)
     values = np.nan_to_num(_probabilities([None if _missing(score) else score for score in given], 1), nan=DECLINED)
-    return Answers(known, _numbered(names, known, "label"), (values >= DECLINED).astype(np.int64), values, None, said)
+    return Answers(
+        known, _numbered(names, known, "label"), (values >= DECLINED).astype(np.int64), values, None, verdict_names
+    )
 
 
 def column(values: Iterable[Any], what: str, length: int | None = None) -> list[Any]:
@@ -86,21 +88,16 @@ def _missing(value: Any) -> bool:
     return value is None or (isinstance(value, float | np.floating) and value != value)
 
 
-def _name(label: Any) -> str:
-    whole = isinstance(label, float | np.floating) and float(label).is_integer()
-    return str(int(label)) if whole else str(label)
-
-
 def _in_order(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(set(names), key=lambda name: (0, int(name), name) if name.isdecimal() else (1, 0, name)))
 
 
-def _all_canonical(names: Iterable[str]) -> bool:
-    return all(canonical_label(name) for name in set(names))
+def _all_mean_human_or_machine(names: Iterable[str]) -> bool:
+    return all(meaning_of(name) for name in set(names))
 
 
 def _human_and_machine(names: list[str]) -> tuple[str, ...]:
-    if not _all_canonical(names):
+    if not _all_mean_human_or_machine(names):
         raise StylometryError(
             f"the labels {listing(_in_order(names))} do not say which class a high score stands for; "
             "use 0 and 1, or human and machine, or name the two classes in order with `classes`"
@@ -109,17 +106,14 @@ def _human_and_machine(names: list[str]) -> tuple[str, ...]:
 
 
 def _numbered(names: list[str], classes: tuple[str, ...], what: str) -> np.ndarray:
-    number = {name: index for index, name in enumerate(classes)}
-    meant = [canonical_label(name) for name in classes]
-    if len(classes) == 2 and set(meant) == set(HUMAN_AND_MACHINE):
-        number |= {name: meant.index(kind) for name in set(names) if (kind := canonical_label(name))}
-    if unknown := set(names) - set(number):
+    known = Classes(classes)
+    if unknown := {name for name in set(names) if known.class_of(name) is None}:
         first = next(name for name in names if name in unknown)
         raise StylometryError(
             f"the {what} {listing([first])} of text {names.index(first) + 1:,} is not among the classes "
             f"{listing(classes)}; check that the labels and the predictions are for the same task"
         )
-    return np.array([number[name] for name in names], np.int64)
+    return known.encode(names)
 
 
 def _probabilities(given: list[Any], dimensions: int) -> np.ndarray:
@@ -141,16 +135,16 @@ def _matrix(given: list[Any], classes: tuple[str, ...] | None, names: list[str])
     """The classes, and a row of probabilities for each text: NaN where there was no answer."""
     present = [row for row in given if not _missing(row)]
     if all(isinstance(row, Mapping) for row in present):
-        keys = {_name(key): key for row in present for key in row}
+        keys = {label_name(key): key for row in present for key in row}
         if classes is None:
-            two = len(keys) <= 2 and _all_canonical(keys)
-            classes = tuple(sorted(keys, key=lambda key: canonical_label(key) or "") if two else keys)
+            two = len(keys) <= 2 and _all_mean_human_or_machine(keys)
+            classes = tuple(sorted(keys, key=lambda key: meaning_of(key) or "") if two else keys)
         given = [
             [row.get(keys.get(name), 0) for name in classes] if isinstance(row, Mapping) and row else None
             for row in given
         ]
     elif classes is None:
-        classes = HUMAN_AND_MACHINE if _all_canonical(names) else _in_order(names)
+        classes = HUMAN_AND_MACHINE if _all_mean_human_or_machine(names) else _in_order(names)
     matrix = _probabilities([[None] * len(classes) if _missing(row) else row for row in given], 2)
     if matrix.shape[1] != len(classes) or len(classes) < 2:
         raise StylometryError(
@@ -171,9 +165,9 @@ def _from_choices(
                 f"{listing(classes or _in_order(names))}; give each text a class, or a probability for each class"
             )
     answered = np.array([not _missing(choice) and choice not in ("undecided", "error") for choice in given])
-    choices = [_name(choice) if yes else names[0] for choice, yes in zip(given, answered, strict=True)]
+    choices = [label_name(choice) if yes else names[0] for choice, yes in zip(given, answered, strict=True)]
     if classes is None:
-        classes = HUMAN_AND_MACHINE if _all_canonical(names + choices) else _in_order(names + choices)
+        classes = HUMAN_AND_MACHINE if _all_mean_human_or_machine(names + choices) else _in_order(names + choices)
     truth = _numbered(names, classes, "label")
     chosen = np.where(answered, _numbered(choices, classes, "prediction"), NO_CLASS)
     if len(classes) != 2:

@@ -28,7 +28,7 @@ class Attribution:
 
 
 def attribute(model: Model, scores: Scores, targets: np.ndarray) -> Attribution:
-    """`targets` is the class to explain for each text. With two classes it is always the second."""
+    """Split the margins among the features. `targets` is the class to explain for each text; of two, the second."""
     stack, inputs, owner = model.stack, scores.inputs, scores.owner
     texts, width = scores.margins.shape
     channels = np.asarray(targets) if width > 1 else np.zeros(texts, int)

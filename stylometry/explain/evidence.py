@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from stylometry.explain.attribution import attribute
-from stylometry.explain.phrases import Places
+from stylometry.explain.phrases import PhraseFinder
 from stylometry.explain.wording import OTHERS, Clue, ColumnClue, TermClue, clearest_measure, explanation
+from stylometry.features.core.registry import family_of
 from stylometry.model.model import Model, Scores
 
 # How many features are listed for the verdict and against it. One term contributes little compared with a measure of
@@ -23,7 +24,7 @@ def explain(model: Model, scores: Scores, targets: Sequence[int] | np.ndarray) -
     With two classes, contributions are to the logit of the second; with more, to the margin of the text's target.
     """
     attribution = attribute(model, scores, np.asarray(targets))
-    places, values = Places(model, scores, attribution), _text_values(scores)
+    finder, values = PhraseFinder(model, scores, attribution), _text_values(scores)
     names, columns = list(model.columns), list(model.columns.values())
     dense = attribution.gather @ attribution.dense
     terms = {block: (attribution.gather @ parts).sorted_indices() for block, parts in attribution.terms.items()}
@@ -36,7 +37,7 @@ def explain(model: Model, scores: Scores, targets: Sequence[int] | np.ndarray) -
                 value=float(f"{values[text, i]:.6g}") if np.isfinite(values[text, i]) else None,
                 column=columns[i],
                 ranges=model.reference["ranges"][:, :, i],
-                learned=model.features.families[names[i].partition(".")[0]].needs_labels,
+                learned=model.features.families[family_of(names[i])].needs_labels,
             )
             for i in _strongest(sign * dense[text], 4 * _FOR)  # enough to include one that a reader can check
         ]
@@ -49,7 +50,7 @@ def explain(model: Model, scores: Scores, targets: Sequence[int] | np.ndarray) -
             best += [(round(float(amounts[i]), _DIGITS), name, numbers[i]) for i in _strongest(sign * amounts, limit)]
         clues: list[Clue] = []
         for amount, name, term in sorted(best, key=lambda item: -abs(item[0]))[:limit]:
-            block, (count, example) = model.features.blocks[name], places.term(text, name, term)
+            block, (count, example) = model.features.blocks[name], finder.term(text, name, term)
             meaning = block.family.views[block.view]
             clues.append(TermClue(name, block.vocabulary.names[term], amount, float(count), meaning, example))
         return clues
@@ -67,7 +68,7 @@ def explain(model: Model, scores: Scores, targets: Sequence[int] | np.ndarray) -
         # The rest: the features that are not listed, and the part that attribution could not give to any feature.
         others = round(margin - baseline - sum(clue.contribution for clue in listed), _DIGITS)
         evidence = [{"feature": c.feature, "value": c.value, "contribution": c.contribution} for c in listed]
-        phrases, written = places.phrases(text, sign), scores.whole.texts[text]
+        phrases, written = finder.phrases(text, sign), scores.whole.texts[text]
         quotes = [written[phrase["start"] : phrase["end"]] for phrase in phrases if phrase["contribution"] * sign > 0]
         results.append(
             {
@@ -88,7 +89,7 @@ def _direction(margins: np.ndarray, target: int) -> tuple[int, tuple[int, int]]:
 
 
 def _text_values(scores: Scores) -> np.ndarray:
-    """[texts, columns]: the mean over the windows in which a column is defined."""
+    """For each text and column, the mean over the windows in which a column is defined."""
     values = scores.inputs.dense.astype(np.float64)
     defined = np.isfinite(values)
     with np.errstate(invalid="ignore"):

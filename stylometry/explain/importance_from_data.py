@@ -19,8 +19,8 @@ _SEED = 0
 
 
 @dataclass(frozen=True)
-class Trial:
-    """The model's reading of the texts. With more than two classes, contributions are to the true class's margin."""
+class Measurement:
+    """The contributions on some texts. With more than two classes, they are to the margin of the true class."""
 
     model: Model
     labels: np.ndarray
@@ -29,16 +29,16 @@ class Trial:
     contributions: dict[str, csr_matrix]  # DENSE or a block -> [texts, features]
 
     @classmethod
-    def run(cls, model: Model, texts: Sequence[str], labels: np.ndarray, progress: OnProgress) -> "Trial":
+    def run(cls, model: Model, texts: Sequence[str], labels: np.ndarray, progress: OnProgress) -> "Measurement":
         inputs, shares, parts, done = [], [], [], 0
         for chunk in in_chunks(texts):
             progress(Progress("Measuring contributions", done, len(texts)))
             scores = model.score(chunk)
-            found = attribute(model, scores, labels[done : done + len(chunk)])
+            attribution = attribute(model, scores, labels[done : done + len(chunk)])
             inputs.append(scores.inputs)
-            shares.append(found.gather.multiply(scores.shares))
-            every = {DENSE: csr_matrix(found.dense), **found.terms}
-            parts.append({name: found.gather @ own for name, own in every.items()})
+            shares.append(attribution.gather.multiply(scores.shares))
+            every = {DENSE: csr_matrix(attribution.dense), **attribution.terms}
+            parts.append({name: attribution.gather @ matrix for name, matrix in every.items()})
             done += len(chunk)
         progress(Progress("Measuring contributions", done, len(texts)))
         joined = Inputs(np.vstack([one.dense for one in inputs]), _stacked([one.sparse for one in inputs]))
@@ -72,12 +72,12 @@ class Trial:
     def permutation(self, family: str) -> tuple[float, float]:
         """The rise in log loss when the family's features are shuffled among the texts, and its standard error."""
         columns, blocks = self._inputs_of(family)
-        random, shuffled = np.random.default_rng(_SEED), []
+        rng, shuffled = np.random.default_rng(_SEED), []
         for _ in range(_SHUFFLES):
-            order = random.permutation(len(self.inputs.dense))
+            order = rng.permutation(len(self.inputs.dense))
             dense = self.inputs.dense.copy()
             dense[:, columns] = dense[:, columns][order]
-            sparse = {name: own[order] if name in blocks else own for name, own in self.inputs.sparse.items()}
+            sparse = {name: matrix[order] if name in blocks else matrix for name, matrix in self.inputs.sparse.items()}
             shuffled.append(self._losses(Inputs(dense, sparse)))
         rises = np.mean(shuffled, axis=0) - self._losses(self.inputs)
         return _mean_and_error(rises, 1 / np.bincount(self.labels)[self.labels])
@@ -88,8 +88,8 @@ class Trial:
 
     def _losses(self, inputs: Inputs) -> np.ndarray:
         stack = self.model.stack
-        chances = probabilities(self.shares @ stack.combine(stack.member_margins(inputs)))
-        return -np.log(np.maximum(chances[np.arange(len(chances)), self.labels], 1e-12))
+        of_classes = probabilities(self.shares @ stack.combine(stack.member_margins(inputs)))
+        return -np.log(np.maximum(of_classes[np.arange(len(of_classes)), self.labels], 1e-12))
 
 
 def _stacked(parts: Sequence[Any]) -> dict[str, csr_matrix]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylometry.explain.attribution import block_columns, feeder_columns
-from stylometry.learners.linear import LinearSvm
 from stylometry.model.model import Model
 from stylometry.model.stack import Member
 
@@ -18,7 +17,7 @@ class Reliance:
 
     shares: dict[str, np.ndarray]  # add up to 1 over all
     pulls: dict[str, np.ndarray]  # [features, width]: how a higher value moves each margin, on any scale
-    silent: list[str]  # members that keep no such figures
+    without_importances: list[str]  # the names of the members that cannot say what they rely on
 
 
 def reliance(model: Model) -> Reliance:
@@ -27,41 +26,41 @@ def reliance(model: Model) -> Reliance:
     sizes = {DENSE: len(model.columns)} | {name: len(block.idf) for name, block in model.features.blocks.items()}
     shares = {name: np.zeros(size) for name, size in sizes.items()}
     pulls = {name: np.zeros((size, width)) for name, size in sizes.items()} | {DENSE: _class_gaps(model)}
-    held = {
+    credit = {
         member.name: weight * model.reference["margin_spread"][member.name]
         for member, weight in zip(stack.members, stack.weights, strict=True)
     }
-    silent = []
+    without_importances = []
     for member in reversed(stack.members):
-        own = _own_figures(model, member)
-        if own is None:
-            silent.append(member.name)
+        importances = _input_importances(model, member)
+        if importances is None:
+            without_importances.append(member.name)
             continue
-        own = held[member.name] * own / (own.sum() or 1)
-        shares[DENSE][member.columns] += own[: len(member.columns)]
+        importances = credit[member.name] * importances / (importances.sum() or 1)
+        shares[DENSE][member.columns] += importances[: len(member.columns)]
         for name, columns in feeder_columns(member, width):
-            held[name] += own[columns].sum()
+            credit[name] += importances[columns].sum()
         for block, columns in block_columns(model, member):
-            shares[block] += own[columns]
-            if isinstance(member.learner, LinearSvm):
-                pulls[block] += held[member.name] * member.learner.weights[columns]
-    total = sum(own.sum() for own in shares.values()) or np.nan
-    return Reliance({name: own / total for name, own in shares.items()}, pulls, silent)
+            shares[block] += importances[columns]
+            if member.learner.linear_form:
+                pulls[block] += credit[member.name] * member.learner.linear_form[0][columns]
+    total = sum(of_input.sum() for of_input in shares.values()) or np.nan
+    return Reliance({name: of_input / total for name, of_input in shares.items()}, pulls, without_importances)
 
 
-def _own_figures(model: Model, member: Member) -> np.ndarray | None:
-    if not isinstance(member.learner, LinearSvm):
-        own = member.learner.importances()
-        return None if own is None else np.abs(np.asarray(own, np.float64))
+def _input_importances(model: Model, member: Member) -> np.ndarray | None:
+    if not member.learner.linear_form:
+        importances = member.learner.importances()
+        return None if importances is None else np.abs(np.asarray(importances, np.float64))
     # A weight matters as much as its input varies.
     ranges = np.nan_to_num(model.reference["ranges"][:, :, member.columns])
-    spreads = [ranges.std(axis=(0, 1))]
-    spreads += [np.full(len(model.stack.bias), model.reference["margin_spread"][name]) for name in member.feeders]
+    deviations = [ranges.std(axis=(0, 1))]
+    deviations += [np.full(len(model.stack.bias), model.reference["margin_spread"][name]) for name in member.feeders]
     for block in member.blocks:
         idf = model.features.blocks[block].idf.astype(np.float64)
         holders = np.exp(1 - idf)  # the share of training texts that hold each term
-        spreads.append(idf * np.sqrt(holders / (holders @ idf**2)))
-    return np.abs(member.learner.weights).mean(axis=1) * np.concatenate(spreads)
+        deviations.append(idf * np.sqrt(holders / (holders @ idf**2)))
+    return np.abs(member.learner.linear_form[0]).mean(axis=1) * np.concatenate(deviations)
 
 
 def _class_gaps(model: Model) -> np.ndarray:

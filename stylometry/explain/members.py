@@ -6,10 +6,9 @@ import numpy as np
 from scipy.sparse import csr_matrix, issparse, vstack
 
 from stylometry.learners.base import Learner
-from stylometry.learners.linear import LinearSvm
 
-_MOST_CELLS = 1 << 22  # in the dense matrix of one call for SHAP values
-_MOST_BLANKED = 1000  # columns of a text that are tried one by one
+_MAX_CELLS = 1 << 22  # in the dense matrix of one call for SHAP values
+_MAX_BLANKED = 1000  # columns of a text that are tried one by one
 
 
 def split(learner: Learner, x: Any, slopes: np.ndarray, usual: np.ndarray) -> tuple[csr_matrix, np.ndarray]:
@@ -17,26 +16,27 @@ def split(learner: Learner, x: Any, slopes: np.ndarray, usual: np.ndarray) -> tu
 
     `usual` holds a typical value for each of the leading, dense columns.
     """
-    if isinstance(learner, LinearSvm) and issparse(x):
+    if learner.linear_form and issparse(x):
+        weights, bias = learner.linear_form
         rows = np.repeat(np.arange(x.shape[0]), np.diff(x.indptr))
-        parts = x.data * (learner.weights[x.indices] * slopes[rows]).sum(axis=1)
+        parts = x.data * (weights[x.indices] * slopes[rows]).sum(axis=1)
         # SciPy sorts indices in place, and the order of `x` decides how its margins are rounded.
-        own = csr_matrix((parts, x.indices.copy(), x.indptr.copy()), shape=x.shape)
-        return own, np.broadcast_to(learner.state["bias"], slopes.shape)
-    step = max(_MOST_CELLS // (x.shape[1] * slopes.shape[1]), 1)
+        split_x = csr_matrix((parts, x.indices.copy(), x.indptr.copy()), shape=x.shape)
+        return split_x, np.broadcast_to(bias, slopes.shape)
+    step = max(_MAX_CELLS // (x.shape[1] * slopes.shape[1]), 1)
     pieces, starts = [], []
     for first in range(0, x.shape[0], step):
-        rows_x, own_slopes = x[first : first + step], slopes[first : first + step]
+        rows_x, rows_slopes = x[first : first + step], slopes[first : first + step]
         exact = learner.contributions(rows_x.toarray() if issparse(x) else rows_x)
         if exact is None:
             return _by_blanking(learner, x, slopes, usual)
-        pieces.append(csr_matrix((exact[:, :, :-1] * own_slopes[:, :, None]).sum(axis=1)))
+        pieces.append(csr_matrix((exact[:, :, :-1] * rows_slopes[:, :, None]).sum(axis=1)))
         starts.append(exact[:, :, -1])
     return vstack(pieces, format="csr"), np.vstack(starts)
 
 
 def _by_blanking(learner: Learner, x: Any, slopes: np.ndarray, usual: np.ndarray) -> tuple[csr_matrix, np.ndarray]:
-    """For a learner that cannot split its margins: what they lose when one column takes its usual value."""
+    """What the margins lose when one column takes its usual value, for a learner that cannot split them itself."""
     blank = np.zeros(x.shape[1], np.float32)
     blank[: len(usual)] = usual
     relied_on = learner.importances()
@@ -46,7 +46,7 @@ def _by_blanking(learner: Learner, x: Any, slopes: np.ndarray, usual: np.ndarray
         tried = np.flatnonzero(row != blank)
         if relied_on is not None:
             tried = tried[np.argsort(-relied_on[tried], kind="stable")]
-        tried = tried[:_MOST_BLANKED]  # failing that, the commonest terms come first
+        tried = tried[:_MAX_BLANKED]  # failing that, the commonest terms come first
         changed = np.arange(1, len(tried) + 1), tried
         if issparse(x):
             copies = x[np.full(len(tried) + 1, number)]

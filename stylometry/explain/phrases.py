@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from stylometry.explain.attribution import Attribution, bounded_slope, usual_values
-from stylometry.features.families.correlation import Correlation
+from stylometry.features.core.registry import family_of
 from stylometry.model.model import Model, Scores
 from stylometry.text.hashing import hash_strings
 from stylometry.text.tokens import counts_as_word
@@ -32,20 +32,20 @@ class Uses:
     span: Any  # (first, stop) -> offsets into the text
 
 
-class Places:
+class PhraseFinder:
     def __init__(self, model: Model, scores: Scores, attribution: Attribution) -> None:
-        self._model, self._reading, self._attribution = model, scores, attribution
+        self._model, self._scores, self._attribution = model, scores, attribution
         self._tokens = scores.whole.tokens
         self._windows = np.searchsorted(scores.owner, np.arange(len(scores.margins) + 1))
         self._uses = {block: self._find(block) for block, parts in attribution.terms.items() if parts.nnz}
 
     def _find(self, name: str) -> Uses:
         block = self._model.features.blocks[name]
-        stream = block.family.stream(self._reading.windows, block.view)
-        found = block.vocabulary.find(stream)
-        last, order = np.nonzero(found >= 0)
+        stream = block.family.stream(self._scores.windows, block.view)
+        term_ids = block.vocabulary.find(stream)
+        last, order = np.nonzero(term_ids >= 0)
         first = last + 1 - block.vocabulary.shortest - order
-        return Uses(found[last, order], first, last + 1, np.searchsorted(last, stream.starts), stream.span)
+        return Uses(term_ids[last, order], first, last + 1, np.searchsorted(last, stream.starts), stream.span)
 
     def term(self, text: int, block: str, term: int) -> tuple[int, str]:
         """How often the text uses a term, and its first use as written."""
@@ -55,7 +55,7 @@ class Places:
         if not len(hits):
             return 0, ""
         start, stop = uses.span(int(uses.first[hits[0]]), int(uses.stop[hits[0]]))
-        return len(hits), self._reading.whole.texts[text][start:stop]
+        return len(hits), self._scores.whole.texts[text][start:stop]
 
     def phrases(self, text: int, lean: int) -> list[dict[str, Any]]:
         """Runs of tokens that do not overlap, strongest first. `lean` is the sign of the evidence for the verdict."""
@@ -102,10 +102,10 @@ class Places:
     @cached_property
     def _heat_of_columns(self) -> np.ndarray:
         """[tokens]: the contributions of the dense columns that can be traced to single tokens."""
-        tokens, dense, values = self._reading.windows.tokens, self._attribution.dense, self._reading.inputs.dense
+        tokens, dense, values = self._scores.windows.tokens, self._attribution.dense, self._scores.inputs.dense
         window = np.repeat(np.arange(len(dense)), np.diff(tokens.token_starts))
-        heat = self._heat_of_correlation(window)
-        # A word that is rarer than usual speaks by its absence, and its few uses are not the cause.
+        heat = self._heat_of_token_scores(window)
+        # A word that is rarer than usual contributes by being rare, so its few uses are not marked.
         above = np.where(values > usual_values(self._model), dense, 0)
         for number, column in enumerate(self._model.columns.values()):
             if column.quotes and above[:, number].any():
@@ -114,19 +114,23 @@ class Places:
                 heat[hits] += above[window[hits], number] / np.bincount(window[hits])[window[hits]]
         return heat
 
-    def _heat_of_correlation(self, window: np.ndarray) -> np.ndarray:
-        """The family's whole contribution, shared out by the steps of its running sum."""
-        model, scores = self._model, self._reading
-        family, names = model.features.families.get("correlation"), list(model.columns)
-        if not isinstance(family, Correlation) or len(model.classes) > 2 or "correlation.level" not in names:
+    def _heat_of_token_scores(self, window: np.ndarray) -> np.ndarray:
+        """The whole contribution of the family that scores tokens, shared out by those scores."""
+        model, scores = self._model, self._scores
+        family, names = model.features.token_scorer, list(model.columns)
+        if (
+            family is None
+            or len(model.classes) > 2
+            or (mean := f"{family.name}.{family.token_score_column}") not in names
+        ):
             return np.zeros(len(window))
-        level = names.index("correlation.level")
-        credit = self._attribution.dense[:, [name.startswith("correlation.") for name in names]].sum(axis=1)
+        level = names.index(mean)
+        credit = self._attribution.dense[:, [family_of(name) == family.name for name in names]].sum(axis=1)
         ranges = model.reference["ranges"][:, :, level]
         spread = float(ranges.max() - ranges.min()) / _DECILES_TO_DEVIATION
         slope = bounded_slope(credit / scores.shares, np.nan_to_num(scores.inputs.dense[:, level]), spread)
         a_step = np.maximum(slope, 0) * scores.shares / np.maximum(np.diff(scores.windows.tokens.token_starts), 1)
-        return np.nan_to_num(family.steps(scores.windows) * a_step[window])
+        return np.nan_to_num(family.token_scores(scores.windows, 1) * a_step[window])
 
 
 def _best_runs(

@@ -37,16 +37,16 @@ class StyleComponent:
 
     def _add_styles(self, docs: Sequence[Doc], annotations: frozenset[str]) -> Sequence[Doc]:
         from stylometry.features.core.base import Batch
-        from stylometry.features.core.selection import default_settings
+        from stylometry.features.core.selection import default_tables
         from stylometry.features.core.table import FeatureTable
         from stylometry.syntax.assemble import syntax_from_docs
-        from stylometry.text.tokenize import tokenize
+        from stylometry.text.tokenizer import Tokenizer
 
         table = self._fixed_table or self._default_tables.get(annotations)
         if table is None:
-            table = self._default_tables[annotations] = FeatureTable(default_settings(annotations))
+            table = self._default_tables[annotations] = FeatureTable(default_tables(annotations))
         texts = [doc.text for doc in docs]
-        rows = table.values(Batch(texts, tokenize(texts), lambda _: syntax_from_docs(docs)))
+        rows = table.values(Batch.of(texts, Tokenizer(), lambda _: syntax_from_docs(docs)))
         for doc, row in zip(docs, rows.tolist(), strict=True):
             doc._.style = dict(zip(table.columns, row, strict=True))
         return docs

@@ -2,33 +2,46 @@
 
 import logging
 from os import PathLike
+from typing import Protocol
 
-from stylometry.errors import StylometryError, UsageError
+from stylometry.errors import StylometryError, UsageError, option
 from stylometry.model.model import Model
 from stylometry.model.model_file import load_model
-from stylometry.training.recipe import TASKS
+from stylometry.model.shipped import default_name
 
 log = logging.getLogger("stylometry")
 
 
-def default_name(task: str | None, fast: bool) -> str:
-    """Of the default model, and of its recipe."""
-    if task is not None and task not in TASKS:
-        raise UsageError(f"There is no task {task!r}. Choose from: {', '.join(TASKS)}.")
-    return (task or "detect") + ("-fast" if fast else "")
+class HoldsModel(Protocol):
+    """A fitted `StyleClassifier`."""
+
+    model_: Model
+
+
+ModelChoice = str | PathLike[str] | HoldsModel | Model
+
+
+def open_model(model: ModelChoice) -> Model:
+    """The model for a name, a path or a fitted classifier."""
+    if isinstance(model, str | PathLike):
+        return load_model(model)
+    if isinstance(opened := getattr(model, "model_", model), Model):
+        return opened
+    if hasattr(model, "recipe"):
+        raise UsageError("The classifier is not fitted, so it holds no model; call its `fit` first.")
+    raise UsageError(f"This {type(model).__name__} holds no model: give a name, a path, or a fitted StyleClassifier.")
 
 
 def choose_model(
-    model: "str | PathLike[str] | Model | None" = None,
-    task: str | None = None,
-    fast: bool = False,
-    *,
-    fall_back: bool = True,
+    model: ModelChoice | None = None, task: str | None = None, fast: bool = False, *, fall_back: bool = True
 ) -> Model:
-    """A model with its parser at hand. Without one, a default model gives way to the fast tier if `fall_back`."""
+    """A model that is ready to score. With `fall_back`, the fast tier replaces a default model without its parser."""
     if model is not None and (task is not None or fast):
-        raise UsageError("--model names a model, and --task and --fast pick a default one. Give one or the other.")
-    chosen = model if isinstance(model, Model) else load_model(default_name(task, fast) if model is None else model)
+        raise UsageError(
+            f"{option('model')} names a model, and {option('task')} and {option('fast')} pick a default one. "
+            "Give one or the other."
+        )
+    chosen = open_model(default_name(task, fast) if model is None else model)
     chosen.features.require()
     if chosen.parser:
         try:
@@ -36,12 +49,12 @@ def choose_model(
         except StylometryError as error:
             if model is not None or not fall_back:
                 raise
-            log.warning("%s Going on with the fast tier, which needs no parser.", error)
+            log.warning("%s Falling back to the fast tier, which needs no parser.", error)
             return load_model(default_name(task, True))
-        if not chosen.parser.matches(chosen.parser_version):
+        if not chosen.parser.matches(chosen.parser_choice.version):
             log.warning(
                 "The model was trained with the parser %s and runs with %s, so its error rates may not hold.",
-                chosen.parser_version,
+                chosen.parser_choice.version,
                 chosen.parser.version,
             )
     return chosen

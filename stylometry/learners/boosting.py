@@ -1,6 +1,7 @@
 """Gradient-boosted trees."""
 
 import tempfile
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -8,8 +9,10 @@ from typing import Any, Self
 import numpy as np
 
 from stylometry.errors import StylometryError
+from stylometry.learners import lightgbm_settings
 from stylometry.learners.base import Learner
-from stylometry.learners.tree_walk import Forest, read_forest, walk
+from stylometry.learners.tree_walk import Trees, read_trees, walk
+from stylometry.runtime.settings import Count, keywords_of
 
 
 def import_lightgbm() -> Any:
@@ -24,11 +27,22 @@ def import_lightgbm() -> Any:
 
 
 class LightGbm(Learner):
-    _DEFAULTS = {"trees": 300, "learning_rate": 0.05, "num_leaves": 15, "feature_fraction": 0.25, "max_bin": 63}
+    defaults = {"trees": 300, "learning_rate": 0.05, "num_leaves": 15, "feature_fraction": 0.25, "max_bin": 63}
+    setting_types = {"trees": Count}
+    fixed_settings = ("objective", "num_class", "seed", "num_threads", "deterministic", "force_col_wise", "verbosity")
+    aliases = {
+        alias: "trees" if name == "num_iterations" else name
+        for alias, name in {**lightgbm_settings.ALIASES, "num_iterations": "trees"}.items()
+    }
+
+    @classmethod
+    def library_settings(cls) -> Iterable[str]:
+        return lightgbm_settings.NAMES
 
     def fit(self, x: Any, labels: np.ndarray, weights: np.ndarray, *, seed: int) -> Self:
         lightgbm, classes = import_lightgbm(), int(labels.max()) + 1
-        settings = self._DEFAULTS | self.settings
+        settings = self._library_arguments()
+        # With few texts, a large minimum would allow no split at all.
         settings["min_data_in_leaf"] = min(settings.get("min_data_in_leaf", 20), max(2, len(labels) // (10 * classes)))
         settings |= {"objective": "binary"} if classes == 2 else {"objective": "multiclass", "num_class": classes}
         settings |= {"seed": seed, "num_threads": 1, "deterministic": True, "force_col_wise": True, "verbose": -1}
@@ -44,12 +58,12 @@ class LightGbm(Learner):
         return import_lightgbm().Booster(model_str=self.state["model"].decode().replace("\r\n", "\n"))
 
     @cached_property
-    def _forest(self) -> Forest | None:
-        return read_forest(self.state["model"].decode())
+    def _trees(self) -> Trees | None:
+        return read_trees(self.state["model"].decode())
 
     def margins(self, x: Any) -> np.ndarray:
-        if isinstance(x, np.ndarray) and self._forest and x.shape[1] == self._forest.columns:
-            return walk(self._forest, np.ascontiguousarray(x.T, np.float32))
+        if isinstance(x, np.ndarray) and self._trees and x.shape[1] == self._trees.columns:
+            return walk(self._trees, np.ascontiguousarray(x.T, np.float32))
         return self._booster.predict(x, raw_score=True, num_threads=1).reshape(x.shape[0], -1)
 
     def contributions(self, x: Any) -> np.ndarray | None:
@@ -62,12 +76,35 @@ class LightGbm(Learner):
 
 
 class CatBoost(Learner):
-    _DEFAULTS = {"trees": 300, "learning_rate": 0.08, "depth": 5, "border_count": 32, "rsm": 0.2}
+    defaults = {"trees": 300, "learning_rate": 0.08, "depth": 5, "border_count": 32, "rsm": 0.2}
+    setting_types = {"trees": Count}
+    fixed_settings = (
+        *("loss_function", "random_seed", "thread_count", "boosting_type"),
+        *("allow_writing_files", "logging_level", "verbose", "silent"),
+    )
+    aliases = {
+        **dict.fromkeys(("iterations", "n_estimators", "num_boost_round", "num_trees"), "trees"),
+        "eta": "learning_rate",
+        "max_depth": "depth",
+        "colsample_bylevel": "rsm",
+        "max_bin": "border_count",
+        "reg_lambda": "l2_leaf_reg",
+        "num_leaves": "max_leaves",
+        "min_child_samples": "min_data_in_leaf",
+        "random_state": "random_seed",
+        "objective": "loss_function",
+    }
+
+    @classmethod
+    def library_settings(cls) -> Iterable[str]:
+        import catboost
+
+        return keywords_of(catboost.CatBoostClassifier)
 
     def fit(self, x: Any, labels: np.ndarray, weights: np.ndarray, *, seed: int) -> Self:
         import catboost
 
-        settings = self._DEFAULTS | self.settings
+        settings = self._library_arguments()
         settings |= {"iterations": settings.pop("trees"), "random_seed": seed, "thread_count": 1}
         settings |= {"loss_function": "Logloss" if labels.max() == 1 else "MultiClass", "boosting_type": "Plain"}
         model = catboost.CatBoost(settings | {"allow_writing_files": False, "logging_level": "Silent"})

@@ -1,65 +1,74 @@
-"""Feature selection, before any learner."""
+"""Feature selection in front of any learner."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from stylometry.errors import StylometryError
-from stylometry.learners.base import Learner, learner_class
+from stylometry.learners.base import Learner
 from stylometry.learners.scaling import as_dense
 
 
-class FeatureSelection(Learner):
-    """A learner of `kind` that sees only the columns chosen by a univariate F test, anew in each fold.
+class Group(NamedTuple):
+    columns: Sequence[int] | None  # None is all of them
+    keep: int
 
-    `select` is how many to keep, or a list of groups, each `{"columns": positions, "keep": how many}`; a column in no
-    group stays. With `densify`, the learner gets terms as dense columns, which it may then standardise.
+
+class FeatureSelection(Learner):
+    """Shows the `inner` learner only the columns that a univariate F test chooses, in each fold again.
+
+    A column in no group stays. With `densify`, terms become dense columns, which the learner may then standardise.
     """
 
-    @cached_property
-    def inner(self) -> Learner:
-        own = {key: value for key, value in self.settings.items() if key not in ("kind", "select", "densify")}
-        return learner_class(self.settings["kind"])(**own).restore(self.state.get("inner", {}))
+    def __init__(self, inner: Learner, groups: Sequence[Group] = (), densify: bool = False) -> None:
+        super().__init__(groups=groups, densify=densify)
+        self.inner = inner
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"inner": self.inner}
+
+    def unfitted(self) -> Self:
+        return type(self)(self.inner.unfitted(), **self.settings)
+
+    def for_trial(self) -> Self:
+        return type(self)(self.inner.for_trial(), **self.settings)
+
+    def without_selection(self) -> tuple[Learner, dict[str, Any] | None]:
+        return self.inner, self.state
+
+    @property
+    def has_absolute_margins(self) -> bool:
+        return self.inner.has_absolute_margins
 
     def fit(self, x: Any, labels: np.ndarray, weights: np.ndarray, *, seed: int) -> Self:
-        groups = self.settings.get("select", [])
-        if isinstance(groups, int):
-            groups = [{"columns": np.arange(x.shape[1]), "keep": groups}]
         kept, strengths = np.ones(x.shape[1], bool), explained_variance(x, labels, weights)
-        for group in groups:
-            columns = np.asarray(group["columns"])
-            kept[columns[np.argsort(-strengths[columns], kind="stable")[group["keep"] :]]] = False
-        self.state = {"kept": np.flatnonzero(kept), "width": x.shape[1]}
-        narrow = self._narrow(x)
-        self.state["dense"] = isinstance(narrow, np.ndarray)
-        self.state["inner"] = self.inner.fit(narrow, labels, weights, seed=seed).state
+        for group in self.settings["groups"]:
+            columns = np.arange(x.shape[1]) if group.columns is None else np.asarray(group.columns)
+            kept[columns[np.argsort(-strengths[columns], kind="stable")[group.keep :]]] = False
+        densify = self.settings["densify"]
+        dense = densify or isinstance(x, np.ndarray)
+        self.state = {"kept": np.flatnonzero(kept), "width": x.shape[1], "dense": dense, "densify": densify}
+        self.inner.fit(self._selected(x), labels, weights, seed=seed)
         return self
 
-    def restore(self, state: Mapping[str, Any]) -> Self:
-        self.state = dict(state)
-        self.inner.restore(state["inner"])
-        return self
-
-    def _narrow(self, x: Any) -> Any:
+    def _selected(self, x: Any) -> Any:
         x = x[:, self.state["kept"]]
-        return as_dense(x) if self.settings.get("densify") else x
+        return as_dense(x) if self.state["densify"] else x
 
     def margins(self, x: Any) -> np.ndarray:
-        return self.inner.margins(self._narrow(x))
+        return self.inner.margins(self._selected(x))
 
     def contributions(self, x: Any) -> np.ndarray | None:
-        parts = self.inner.contributions(self._narrow(x)) if self.state["dense"] else None
+        parts = self.inner.contributions(self._selected(x)) if self.state["dense"] else None
         if parts is None:
             return None
-        spread = np.zeros((*parts.shape[:2], x.shape[1] + 1))
-        spread[:, :, np.append(self.state["kept"], -1)] = parts
-        return spread
+        of_all_columns = np.zeros((*parts.shape[:2], x.shape[1] + 1))
+        of_all_columns[:, :, np.append(self.state["kept"], -1)] = parts
+        return of_all_columns
 
     def importances(self) -> np.ndarray | None:
-        own = self.inner.importances()
-        return None if own is None else np.bincount(self.state["kept"], own, self.state["width"])
+        of_kept = self.inner.importances()
+        return None if of_kept is None else np.bincount(self.state["kept"], of_kept, self.state["width"])
 
 
 def explained_variance(x: Any, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -74,24 +83,3 @@ def explained_variance(x: Any, labels: np.ndarray, weights: np.ndarray) -> np.nd
     common = sums.sum(axis=1) ** 2 / np.maximum(mass.sum(axis=1), 1e-300)
     between, total = (sums**2 / np.maximum(mass, 1e-300)).sum(axis=1) - common, squares.sum(axis=1) - common
     return np.divide(between, total, out=np.zeros(x.shape[1]), where=total > 1e-12 * common)
-
-
-def placed(select: Any, columns: Sequence[str], learner: str) -> int | list[dict[str, Any]]:
-    """A recipe's `select`, with the families or columns that a group is `among` turned into positions in `columns`."""
-    wrong = StylometryError(
-        f"The learner {learner} has a wrong `select`. Give a number above 0, or a list of {{ among = [...], keep = N }}"
-        " that name dense families or columns which it reads."
-    )
-    if type(select) is int and select > 0:
-        return select
-    if not isinstance(select, list):
-        raise wrong
-    groups = []
-    for group in select:
-        if not isinstance(group, dict) or set(group) != {"among", "keep"} or not isinstance(group["among"], list):
-            raise wrong
-        found = [[i for i, own in enumerate(columns) if name in (own, own.split(".")[0])] for name in group["among"]]
-        if not found or not all(found) or type(group["keep"]) is not int or group["keep"] < 1:
-            raise wrong
-        groups.append({"columns": sorted(set().union(*found)), "keep": group["keep"]})
-    return groups

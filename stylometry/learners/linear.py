@@ -1,125 +1,175 @@
-"""Linear learners. They keep their weights alike, and so explain themselves alike."""
+"""Linear learners: the SVM, logistic regression, and a fixed formula."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
+from annotated_types import Ge
 
 from stylometry.features.terms.svm_solver import descend
 from stylometry.learners.base import Learner
+from stylometry.learners.scaling import fit_scaling
+from stylometry.runtime.settings import Positive, keywords_of
+
+_NB_SMOOTHING = 2.0  # in texts; keeps a term of two or three texts from getting a large ratio
 
 
-class LinearSvm(Learner):
-    """A linear SVM, one class against the rest.
-
-    With `bayes` above 0, each term is first scaled by its naive Bayes log-count ratio to that power (Wang and Manning,
-    2012). Dense columns are standardised. Either scaling is folded into the weights. Of two classes, an error on
-    the first costs `caution` times as much, which spends the fit on the low false-positive rates that verdicts use.
-    With `passes`, sparse blocks are fitted by so many passes of our own descent, which copies nothing.
-    """
-
-    default_inputs: ClassVar[tuple[str, ...]] = ("sparse",)
-    default_each = True
-    _DEFAULTS: ClassVar[dict[str, Any]] = {"C": 0.3, "dual": False, "tol": 1e-2}
-    _DESCENDS: ClassVar[bool] = True
-    _BAYES_SMOOTHING = 2.0  # texts
-
-    def _solver(self, settings: dict[str, Any], seed: int) -> Any:
-        from sklearn.svm import LinearSVC
-
-        return LinearSVC(random_state=seed, **settings)
-
-    def fit(self, x: Any, labels: np.ndarray, weights: np.ndarray, *, seed: int) -> Self:
-        settings = self._DEFAULTS | self.settings
-        bayes, centre, scale = settings.pop("bayes", 0), np.zeros(x.shape[1]), np.ones(x.shape[1])
-        if isinstance(x, np.ndarray):
-            known = np.isfinite(x)
-            centre = np.where(known, x, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-            x = np.where(known, x - centre, 0)
-            scale = 1 / (np.where(x.any(axis=0), x.std(axis=0), 1) * np.sqrt(x.shape[1]))
-            self.state["centre"] = centre
-        caution = settings.pop("caution", 1)
-        costs = weights * np.where(labels == 0, caution, 1) * 2 / (1 + caution) if labels.max() == 1 else weights
-        passes = settings.pop("passes", 0) if self._DESCENDS else 0
-        if passes and (isinstance(x, np.ndarray) or set(self.settings) - {"C", "bayes", "caution", "passes"}):
-            raise ValueError("`passes` is for sparse blocks, and goes with `C`, `bayes` and `caution` alone.")
-        targets = [labels == k for k in range(labels.max() + 1)]
-        columns = []
-        for target in targets[1:] if len(targets) == 2 else targets:
-            if bayes and not isinstance(x, np.ndarray):
-                scale = self._log_count_ratio(x, target, weights) ** bayes
-            if passes:
-                columns.append(np.append(*descend(x, target, settings["C"] * costs, scale, passes, seed)))
-                continue
-            if isinstance(x, np.ndarray):
-                scaled = x * scale
-            else:
-                scaled = type(x)((x.data * scale[x.indices], x.indices, x.indptr), shape=x.shape)
-            svm = self._solver(settings, seed).fit(scaled, target, costs)
-            own = svm.coef_[0] * scale
-            columns.append(np.append(own, np.ravel(svm.intercept_)[0] - own @ centre))
-        stacked = np.column_stack(columns)
-        # Three digits of a term's weight are plenty, and halve the model file.
-        kept = np.float64 if isinstance(x, np.ndarray) else np.float16
-        self.state |= {"weights": stacked[:-1].astype(kept), "bias": stacked[-1]}
-        return self
-
-    def _log_count_ratio(self, x: Any, target: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        holds = type(x)((np.ones(x.nnz, np.float32), x.indices, x.indptr), shape=x.shape)
-        inside, outside = (holds.T @ np.column_stack([weights * target, weights * ~target])).T
-        # Each side is brought to the size of the smaller, so that the smoothing weighs the same in both.
-        size = min(inside.sum(), outside.sum())
-        inside, outside = (side * size / max(side.sum(), 1e-9) + self._BAYES_SMOOTHING for side in (inside, outside))
-        return np.abs(np.log(inside / outside))
+class Linear(Learner):
+    """A learner whose state is `weights` and a `bias` and, for dense input, the `centre` that replaces a NaN."""
 
     @cached_property
-    def weights(self) -> np.ndarray:
-        """[columns, width]."""
-        return self.state["weights"].astype(np.float64 if "centre" in self.state else np.float32)
+    def linear_form(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.state["weights"].astype(np.float64 if "centre" in self.state else np.float32), self.state["bias"]
 
     def margins(self, x: Any) -> np.ndarray:
-        if isinstance(x, np.ndarray):
-            x = np.where(np.isfinite(x), x, self.state["centre"])
-            return np.einsum("tc,cw->tw", x, self.weights) + self.state["bias"]  # BLAS would round by batch position
-        return self.margins_of_blocks([x])
+        if not isinstance(x, np.ndarray):
+            return self.margins_of_blocks([x])
+        weights, bias = self.linear_form
+        # A BLAS product would round a row differently at another place in the batch.
+        return np.einsum("tc,cw->tw", np.where(np.isfinite(x), x, self.state["centre"]), weights) + bias
 
     def margins_of_blocks(self, blocks: Sequence[Any]) -> np.ndarray:
-        parts = np.split(self.weights, np.cumsum([block.shape[1] for block in blocks])[:-1])
-        return sum((block @ part for block, part in zip(blocks, parts, strict=True)), self.state["bias"])
+        weights, bias = self.linear_form
+        parts = np.split(weights, np.cumsum([block.shape[1] for block in blocks])[:-1])
+        return sum((block @ part for block, part in zip(blocks, parts, strict=True)), bias)
 
     def contributions(self, x: Any) -> np.ndarray | None:
         if not isinstance(x, np.ndarray):
-            return None  # too wide to hold: multiply a row by `weights`
-        centre = self.state["centre"]
-        parts = np.where(np.isfinite(x), x - centre, 0)[:, None, :] * self.weights.T
-        baseline = np.broadcast_to((centre @ self.weights + self.state["bias"])[:, None], (*parts.shape[:2], 1))
+            return None  # too wide to hold as a dense array; use `linear_form`
+        (weights, bias), centre = self.linear_form, self.state["centre"]
+        parts = np.where(np.isfinite(x), x - centre, 0)[:, None, :] * weights.T
+        baseline = np.broadcast_to((centre @ weights + bias)[:, None], (*parts.shape[:2], 1))
         return np.concatenate([parts, baseline], axis=2)
 
 
-class Logistic(LinearSvm):
-    """Logistic regression, one class against the rest."""
+class OneAgainstRest(Linear):
+    """Fits one linear model for each class against the rest.
 
-    default_inputs, default_each = ("dense", "margins"), False
-    _DEFAULTS = {"C": 1.0, "max_iter": 300}
-    _DESCENDS = False
+    With `nb_power` above 0, each term is first scaled by its naive Bayes log-count ratio to that power (Wang and
+    Manning, 2012). Dense columns are standardised. Either scaling is folded into the weights. Of two classes, an error
+    on the first costs `false_positive_cost` times as much, which favours the low false-positive rates of verdicts.
+    """
 
-    def _solver(self, settings: dict[str, Any], seed: int) -> Any:
+    setting_types: ClassVar[Mapping[str, Any]] = {
+        "C": Positive,
+        "nb_power": Annotated[float, Ge(0)],
+        "false_positive_cost": Positive | dict[str, Positive],  # training turns a table by class into a number
+    }
+    aliases: ClassVar[Mapping[str, str]] = {"bayes": "nb_power", "caution": "false_positive_cost"}
+    fixed_settings = ("random_state",)
+
+    def fit(self, x: Any, labels: np.ndarray, weights: np.ndarray, *, seed: int) -> Self:
+        settings, dense = self._library_arguments(), isinstance(x, np.ndarray)
+        nb_power, cost = settings.pop("nb_power", 0), settings.pop("false_positive_cost", 1)
+        centre, scale = np.zeros(x.shape[1]), np.ones(x.shape[1])
+        if dense:
+            scaling = fit_scaling(x)
+            self.state["centre"] = centre = scaling["centre"]
+            x, scale = np.where(np.isfinite(x), x - centre, 0), 1 / (scaling["spread"] * np.sqrt(x.shape[1]))
+        costs = weights * np.where(labels == 0, cost, 1) * 2 / (1 + cost) if labels.max() == 1 else weights
+        targets = [labels == k for k in range(labels.max() + 1)]
+        solutions = []
+        for target in targets[1:] if len(targets) == 2 else targets:
+            if nb_power and not dense:
+                scale = _log_count_ratio(x, target, weights) ** nb_power
+            coefficients, intercept = self._solve(x, target, costs, scale, settings, seed)
+            solutions.append(np.append(coefficients, intercept - coefficients @ centre))
+        stacked = np.column_stack(solutions)
+        # Three digits of a term's weight are enough, and halve the model file.
+        self.state |= {"weights": stacked[:-1].astype(np.float64 if dense else np.float16), "bias": stacked[-1]}
+        return self
+
+    def _solve(
+        self, x: Any, target: np.ndarray, costs: np.ndarray, scale: np.ndarray, settings: dict[str, Any], seed: int
+    ) -> tuple[np.ndarray, float]:
+        """Fit to the columns times `scale`, and give the weights for the columns as they are, and the intercept."""
+        dense = isinstance(x, np.ndarray)
+        scaled = x * scale if dense else type(x)((x.data * scale[x.indices], x.indices, x.indptr), shape=x.shape)
+        fitted = self._estimator_class()(random_state=seed, **settings).fit(scaled, target, costs)
+        return fitted.coef_[0] * scale, np.ravel(fitted.intercept_)[0]
+
+    @classmethod
+    def _estimator_class(cls) -> Any:
+        raise NotImplementedError
+
+    @classmethod
+    def library_settings(cls) -> Iterable[str]:
+        return keywords_of(cls._estimator_class())
+
+
+class LinearSvm(OneAgainstRest):
+    """A linear SVM. The solver `liblinear` is scikit-learn's. `descent` is ours: it is for sparse blocks, makes
+    `epochs` passes over them, and copies nothing. `auto` is `descent` if `epochs` is above 0.
+    """
+
+    default_inputs = ("sparse",)
+    default_per_block = True
+    defaults = {"C": 0.3, "dual": False, "tol": 1e-2}
+    setting_types = {
+        **OneAgainstRest.setting_types,
+        "epochs": Annotated[int, Ge(0)],
+        "solver": Literal["auto", "liblinear", "descent"],
+    }
+    aliases = {**OneAgainstRest.aliases, "passes": "epochs"}
+
+    @property
+    def has_absolute_margins(self) -> bool:
+        return True
+
+    @classmethod
+    def _estimator_class(cls) -> Any:
+        from sklearn.svm import LinearSVC
+
+        return LinearSVC
+
+    def _solve(
+        self, x: Any, target: np.ndarray, costs: np.ndarray, scale: np.ndarray, settings: dict[str, Any], seed: int
+    ) -> tuple[np.ndarray, float]:
+        settings = dict(settings)
+        epochs, solver = settings.pop("epochs", 0), settings.pop("solver", "auto")
+        if solver == "liblinear" or (solver == "auto" and not epochs):
+            return super()._solve(x, target, costs, scale, settings, seed)
+        if isinstance(x, np.ndarray) or not epochs or set(self.settings) - set(self.setting_types):
+            raise ValueError(
+                "the solver `descent` needs `epochs` and sparse blocks, and takes no setting of LinearSVC."
+            )
+        return descend(x, target, settings["C"] * costs, scale, epochs, seed)
+
+
+class Logistic(OneAgainstRest):
+    """Logistic regression."""
+
+    defaults = {"C": 1.0, "max_iter": 300}
+
+    @classmethod
+    def _estimator_class(cls) -> Any:
         from sklearn.linear_model import LogisticRegression
 
-        return LogisticRegression(random_state=seed, **settings)
+        return LogisticRegression
 
 
-class Formula(LinearSvm):
+class Formula(Linear):
     """Learns nothing: the margin is the sum of `slopes` × (column − `centres`), with one of each for every column."""
 
-    default_inputs, default_each = ("dense",), False
+    default_inputs = ("dense",)
+    setting_types = {"slopes": list[float], "centres": list[float]}
 
     def fit(self, x: Any, labels: np.ndarray, weights: np.ndarray, *, seed: int) -> Self:
         slopes, centres = (np.array(self.settings.get(key, ()), np.float64) for key in ("slopes", "centres"))
         if not isinstance(x, np.ndarray) or labels.max() != 1:
             raise ValueError("a formula tells two classes apart, by dense columns.")
-        if set(self.settings) != {"slopes", "centres"} or not slopes.shape == centres.shape == x.shape[1:]:
+        if not slopes.shape == centres.shape == x.shape[1:]:
             raise ValueError(f"a formula takes `slopes` and `centres`, each a list of {x.shape[1]}.")
         self.state = {"weights": slopes[:, None], "centre": centres, "bias": np.array([-slopes @ centres])}
         return self
+
+
+def _log_count_ratio(x: Any, target: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each term, |ln(texts of the class that hold it / other texts that hold it)|, smoothed."""
+    holds = type(x)((np.ones(x.nnz, np.float32), x.indices, x.indptr), shape=x.shape)
+    inside, outside = (holds.T @ np.column_stack([weights * target, weights * ~target])).T
+    # Each side is brought to the size of the smaller, so that the smoothing weighs the same in both.
+    size = min(inside.sum(), outside.sum())
+    inside, outside = (side * size / max(side.sum(), 1e-9) + _NB_SMOOTHING for side in (inside, outside))
+    return np.abs(np.log(inside / outside))

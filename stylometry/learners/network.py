@@ -1,7 +1,7 @@
 """A small feed-forward network."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from typing import Any, Self
 
@@ -10,22 +10,32 @@ import numpy as np
 from stylometry.learners.base import Learner
 from stylometry.learners.scaling import fit_scaling, scaled
 from stylometry.runtime.jit import kernel
+from stylometry.runtime.settings import Count, keywords_of
 
-_FEWEST_STEPS = 16  # in an epoch, so that a small set is not left half learned
+_MIN_STEPS = 16  # in an epoch, so that a small set is not left half learned
 
 
 class Network(Learner):
     """ReLU layers of the sizes in `hidden`, trained by scikit-learn's MLPClassifier and kept as plain arrays."""
 
     default_inputs = ("dense", "sparse")
-    _DEFAULTS: dict[str, Any] = {"hidden": [32], "epochs": 8, "learning_rate_init": 0.002, "batch_size": 200}
+    defaults = {"hidden": [32], "epochs": 8, "learning_rate_init": 0.002, "batch_size": 200}
+    setting_types = {"hidden": list[Count] | Count, "epochs": Count, "batch_size": Count}
+    fixed_settings = ("activation", "random_state")
+    aliases = {"hidden_layer_sizes": "hidden", "max_iter": "epochs"}
+
+    @classmethod
+    def library_settings(cls) -> Iterable[str]:
+        from sklearn.neural_network import MLPClassifier
+
+        return keywords_of(MLPClassifier)
 
     def fit(self, x: Any, labels: np.ndarray, weights: np.ndarray, *, seed: int) -> Self:
         from sklearn.neural_network import MLPClassifier
 
-        settings = self._DEFAULTS | self.settings
+        settings = self._library_arguments()
         settings |= {"hidden_layer_sizes": settings.pop("hidden"), "max_iter": settings.pop("epochs")}
-        settings["batch_size"] = max(1, min(settings["batch_size"], len(labels) // _FEWEST_STEPS))
+        settings["batch_size"] = max(1, min(settings["batch_size"], len(labels) // _MIN_STEPS))
         scaling = fit_scaling(x)
         network = MLPClassifier(activation="relu", random_state=seed, **settings)
         network.fit(scaled(x, scaling), labels, sample_weight=weights)
@@ -34,7 +44,7 @@ class Network(Learner):
         return self
 
     def _sums(self, values: Any) -> Iterator[np.ndarray]:
-        """What reaches each layer's units, from standardised inputs."""
+        """The input sums of the units of each layer, for standardised inputs."""
         for layer in self.state["layers"].values():
             times = _product if isinstance(values, np.ndarray) else operator.matmul
             sums = times(values, np.ascontiguousarray(layer["weights"], np.float32)) + layer["bias"]
@@ -50,13 +60,13 @@ class Network(Learner):
         if "centre" not in self.state:
             return None
         values, layers = scaled(x, self.state), list(self.state["layers"].values())
-        own, usual = list(self._sums(values)), list(self._sums(np.zeros_like(values[:1])))
+        actual, at_mean = list(self._sums(values)), list(self._sums(np.zeros_like(values[:1])))
         slopes = layers[-1]["weights"].T.astype(np.float64)[None]
-        for layer, sums, start in reversed(list(zip(layers[:-1], own, usual, strict=False))):
+        for layer, sums, start in reversed(list(zip(layers[:-1], actual, at_mean, strict=False))):
             gain, gap = np.maximum(sums, 0) - np.maximum(start, 0), sums - start
             passed = np.divide(gain, gap, out=(sums > 0).astype(np.float64), where=gap != 0)
             slopes = (slopes * passed[:, None, :]) @ layer["weights"].T
-        baseline = np.broadcast_to(usual[-1][:, :, None], (*own[-1].shape, 1))
+        baseline = np.broadcast_to(at_mean[-1][:, :, None], (*actual[-1].shape, 1))
         return np.concatenate([slopes * values[:, None, :], baseline], axis=2)
 
     def importances(self) -> np.ndarray:
@@ -67,12 +77,12 @@ class Network(Learner):
 
 @kernel
 def _product(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """`values @ weights`. BLAS would round a row by its place in the batch."""
+    """`values @ weights`. A BLAS product would round a row differently at another place in the batch."""
     sums = np.zeros((len(values), weights.shape[1]), np.float32)
     for row in range(len(values)):
-        own = sums[row]
+        row_sums = sums[row]
         for column in range(len(weights)):
             value, outgoing = values[row, column], weights[column]
-            for unit in range(len(own)):
-                own[unit] += value * outgoing[unit]
+            for unit in range(len(row_sums)):
+                row_sums[unit] += value * outgoing[unit]
     return sums

@@ -5,31 +5,33 @@ from typing import Any
 
 import numpy as np
 
-WIDEST_DENSE = 5000  # columns
-_FURTHEST = 10.0  # standard deviations; a rare mark in a short text must not drown the other columns
+MAX_DENSE_COLUMNS = 5000  # 100,000 texts then take 2 GB
+_MAX_DEVIATIONS = 10.0  # so that one rare mark in a short text cannot outweigh all other columns
 
 
 def fit_scaling(x: Any) -> dict[str, np.ndarray]:
-    """Nothing for a sparse matrix, whose rows have length 1 already."""
+    """The mean (`centre`) and standard deviation (`spread`) of each column. Sparse rows need no scaling."""
     if not isinstance(x, np.ndarray):
         return {}
     known = np.isfinite(x)
-    centre = np.where(known, x, 0).sum(axis=0, dtype=np.float64) / np.maximum(known.sum(axis=0), 1)
-    spread = np.where(known, x - centre, 0).std(axis=0)
-    return {"centre": centre, "spread": np.where(spread > 1e-12, spread, 1.0)}
+    mean = np.where(known, x, 0).sum(axis=0, dtype=np.float64) / np.maximum(known.sum(axis=0), 1)
+    deviation = np.where(known, x - mean, 0).std(axis=0)
+    return {"centre": mean, "spread": np.where(deviation > 1e-12, deviation, 1.0)}
 
 
 def scaled(x: Any, state: Mapping[str, Any]) -> Any:
-    """float32, with the mean in place of an undefined value."""
+    """`x` standardised and clipped, as float32, with the mean in place of an undefined value."""
     if not isinstance(x, np.ndarray):
         return x.astype(np.float32)
     standard = np.where(np.isfinite(x), (x - state["centre"]) / state["spread"], 0)
-    return np.clip(standard, -_FURTHEST, _FURTHEST).astype(np.float32, order="C")
+    return np.clip(standard, -_MAX_DEVIATIONS, _MAX_DEVIATIONS).astype(np.float32, order="C")
 
 
 def as_dense(x: Any) -> np.ndarray:
     if isinstance(x, np.ndarray):
         return x
-    if x.shape[1] > WIDEST_DENSE:
-        raise ValueError(f"{x.shape[1]:,} columns are too many to hold dense, so `select` {WIDEST_DENSE:,} at most.")
+    if x.shape[1] > MAX_DENSE_COLUMNS:
+        raise ValueError(
+            f"{x.shape[1]:,} columns are too many for a dense array: `select` {MAX_DENSE_COLUMNS:,} at most."
+        )
     return x.toarray()

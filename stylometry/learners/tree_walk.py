@@ -7,10 +7,11 @@ import numpy as np
 
 from stylometry.runtime.jit import kernel
 
+_FEATURE, _THRESHOLD, _MISSING_RIGHT, _LEFT, _RIGHT, _VALUE = range(6)  # the columns of a table of nodes
 _CATEGORICAL, _DEFAULT_LEFT, _MISSING_ZERO, _MISSING_NAN = 1, 2, 4, 8  # bits of a node's `decision_type`
 
 
-class Forest(NamedTuple):
+class Trees(NamedTuple):
     """The nodes of all trees. In each, the leaves come last, and a child comes after its parent."""
 
     feature: np.ndarray
@@ -23,8 +24,8 @@ class Forest(NamedTuple):
     columns: int
 
 
-def read_forest(model: str) -> Forest | None:
-    """None for the kinds of model that only the library can evaluate."""
+def read_trees(model: str) -> Trees | None:
+    """The trees of a LightGBM model text, or None for the kinds of model that only the library can evaluate."""
     head, *trees = (
         dict(line.partition("=")[::2] for line in part.splitlines())
         for part in model.partition("end of trees")[0].split("\nTree=")
@@ -44,34 +45,40 @@ def read_forest(model: str) -> Forest | None:
         # Where training saw no NaN, LightGBM reads it as 0.
         missing_right = np.where(kind & _MISSING_NAN, kind & _DEFAULT_LEFT == 0, threshold < 0)
         children = np.column_stack([left, right])
-        nodes[:inner, :5] = np.column_stack(
+        nodes[:inner, :_VALUE] = np.column_stack(
             [feature, threshold, missing_right, np.where(children < 0, inner - 1 - children, children)]
         )
-        nodes[inner:, 3:5], nodes[inner:, 5] = np.arange(inner, len(nodes))[:, None], leaves
-        nodes[:, 3:5] += roots[-1]
+        nodes[inner:, _LEFT:_VALUE], nodes[inner:, _VALUE] = np.arange(inner, len(nodes))[:, None], leaves
+        nodes[:, _LEFT:_VALUE] += roots[-1]
         parts.append(nodes)
         roots.append(roots[-1] + len(nodes))
     nodes, columns = np.vstack(parts), int(head["max_feature_idx"]) + 1
-    feature, children = nodes[:, 0].astype(np.uint32), nodes[:, 3:5].astype(np.uint32)
+    feature, children = nodes[:, _FEATURE].astype(np.uint32), nodes[:, _LEFT:_VALUE].astype(np.uint32)
     if feature.max() >= columns or children.max() >= len(nodes) or (np.arange(len(nodes)) > children.T).any():
         return None
-    return Forest(
-        *(feature, _rounded_down(nodes[:, 1]), nodes[:, 2] > 0, children, nodes[:, 5].copy()),
-        *(np.array(roots, np.uint32), int(head["num_tree_per_iteration"]), columns),
+    return Trees(
+        feature=feature,
+        threshold=_rounded_down(nodes[:, _THRESHOLD]),
+        missing_right=nodes[:, _MISSING_RIGHT] > 0,
+        children=children,
+        value=nodes[:, _VALUE].copy(),
+        roots=np.array(roots, np.uint32),
+        width=int(head["num_tree_per_iteration"]),
+        columns=columns,
     )
 
 
 def _rounded_down(thresholds: np.ndarray) -> np.ndarray:
-    """As float32, which every float32 value passes just where it passes the threshold itself."""
+    """The thresholds as float32. A float32 value exceeds one exactly when it exceeds the float64 threshold."""
     with np.errstate(over="ignore"):
         nearest = thresholds.astype(np.float32)
         return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
 
 
 @kernel
-def walk(forest: Forest, columns: np.ndarray) -> np.ndarray:
-    """float64 [rows, width], from float32 [forest.columns, rows]. A node is put to all rows at once, as vectors."""
-    feature, threshold, missing_right, children, leaf_value, roots, width, _ = forest
+def walk(nodes: Trees, columns: np.ndarray) -> np.ndarray:
+    """The margins [rows, width] for float32 [columns, rows]. Each node tests all rows at once, as vectors."""
+    feature, threshold, missing_right, children, leaf_value, roots, width, _ = nodes
     margins, places = np.zeros((columns.shape[1], width)), np.empty(columns.shape[1], np.uint32)
     for tree in range(len(roots) - 1):
         places[:] = roots[tree]
@@ -84,7 +91,7 @@ def walk(forest: Forest, columns: np.ndarray) -> np.ndarray:
                 value, place = values[row], places[row]
                 child = right if (value > limit) | ((value != value) & missing) else left
                 places[row] = child if place == here else place
-        own = margins[:, tree % width]
+        tree_margins = margins[:, tree % width]
         for row in range(len(places)):
-            own[row] += leaf_value[places[row]]
+            tree_margins[row] += leaf_value[places[row]]
     return margins

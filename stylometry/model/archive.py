@@ -19,6 +19,7 @@ _LONG_LIST = 1000  # longer lists of terms are kept out of the manifest, which p
 
 
 def pack(content: Mapping[str, Any]) -> bytes:
+    """The zip file for `content`: nested dicts of JSON values, arrays and bytes."""
     members: dict[str, bytes] = {}
     arrays: dict[str, bytes] = {}
     terms: list[Any] = []
@@ -58,7 +59,12 @@ def _zipped(members: Mapping[str, bytes], method: int) -> bytes:
     return file.getvalue()
 
 
-def _opened(data: bytes) -> zipfile.ZipFile:
+def digest_of(data: bytes) -> str:
+    """A short hash that names a model file."""
+    return hashlib.sha256(data).hexdigest()[:8]
+
+
+def open_zip(data: bytes) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(io.BytesIO(data))
     if sum(entry.file_size for entry in archive.infolist()) > MAX_MODEL_BYTES:
         raise StylometryError(f"it unpacks to more than {MAX_MODEL_BYTES >> 20} MiB")
@@ -66,17 +72,17 @@ def _opened(data: bytes) -> zipfile.ZipFile:
 
 
 def read_manifest(data: bytes) -> Any:
-    return json.loads(_opened(data).read(MANIFEST))
+    return json.loads(open_zip(data).read(MANIFEST))
 
 
 def unpack(data: bytes) -> dict[str, Any]:
-    """Every member is checked against its hash first: a learner's library may crash on a damaged one."""
-    archive, manifest = _opened(data), read_manifest(data)
+    """The content that `pack` was given. Hashes are checked first, since a library may crash on a damaged part."""
+    archive, manifest = open_zip(data), read_manifest(data)
     members = {name: archive.read(name) for name in manifest["sha256"]}
     for name, member in members.items():
         if hashlib.sha256(member).hexdigest() != manifest["sha256"][name]:
             raise StylometryError(f"its part {name!r} has been changed")
-    arrays, terms = _opened(members[_ARRAYS]), json.loads(members[_TERMS])
+    arrays, terms = open_zip(members[_ARRAYS]), json.loads(members[_TERMS])
 
     def loaded(value: Any) -> Any:
         if not isinstance(value, dict):

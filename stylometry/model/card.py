@@ -1,45 +1,11 @@
 """A model's card: its data and their terms, its figures and its limits."""
 
-import tomllib
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any
-
-import numpy as np
+from collections.abc import Iterator
 
 from stylometry.io.escaping import printable
-from stylometry.io.read.labels import Example
 from stylometry.model.model import Model
+from stylometry.model.shipped import MODELS_FOLDER
 from stylometry.model.thresholds import rounded_up
-from stylometry.training.folds import Folds
-from stylometry.training.recipe import MODELS_FOLDER
-
-
-def terms_of(sources: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """Credit and terms of those that are public corpora we know."""
-    known = tomllib.loads((MODELS_FOLDER / "corpora.toml").read_text(encoding="utf-8"))
-    return {source: known[source] for source in sources if source in known}
-
-
-def training_facts(
-    examples: Sequence[Example], folds: Folds, labels: np.ndarray, chances: np.ndarray
-) -> dict[str, Any]:
-    from sklearn.metrics import roc_auc_score
-
-    sources = Counter(example.source for example in examples if example.source)
-    right = chances.argmax(axis=1) == labels
-    recalls = np.bincount(labels, folds.final * right) / np.bincount(labels, folds.final)
-    figures = {"macro recall": float(recalls.mean())}
-    if chances.shape[1] == 2:
-        figures["ROC-AUC"] = float(roc_auc_score(labels, chances[:, 1], sample_weight=folds.final))
-    return {
-        "texts": dict(Counter(example.label for example in examples)),
-        "sources": dict(sorted(sources.items())),
-        "terms": terms_of(sorted(sources)),
-        "folds": f"{len(folds.weights)} folds by {'source' if folds.by_source else 'group'}",
-        "figures": figures,
-        "recalls": recalls.tolist(),
-    }
 
 
 def non_commercial(model: Model) -> list[str]:
@@ -47,30 +13,30 @@ def non_commercial(model: Model) -> list[str]:
 
 
 def card_text(model: Model) -> str:
-    """Markdown. A default model's card, which ships beside it, also has its figures on unseen corpora."""
+    """The card as Markdown. A default model's card, which ships beside it, also has its figures on unseen corpora."""
     shipped = {path.stem: path for path in MODELS_FOLDER.glob("*.md")}
     if model.name in shipped and (text := shipped[model.name].read_text(encoding="utf-8")).startswith(_title(model)):
         return text
-    return own_card(model)
+    return card_from_file(model)
 
 
-def own_card(model: Model) -> str:
-    """What the model file itself can tell."""
+def card_from_file(model: Model) -> str:
+    """The card with only what the model file holds."""
     return "\n".join(map(printable, _lines(model))) + "\n"
 
 
 def _title(model: Model) -> str:
-    return f"# {model.name} ({model.digest})" if model.digest else f"# {model.name}"
+    return f"# {model.name} ({model.digest})"
 
 
 def _lines(model: Model) -> Iterator[str]:
-    card, recipe = model.card, model.recipe
+    card = model.card
     kinds = dict.fromkeys(member.kind for member in model.stack.members)
-    yield from (_title(model), "", f"Recipe `{recipe.name}`: {recipe.description}".rstrip(": "), "")
+    yield from (_title(model), "", f"Recipe `{card['recipe']}`: {card['description']}".rstrip(": "), "")
     yield f"- Families: {', '.join(model.features.families)}."
-    yield f"- Learners: {', '.join(kinds)}. Parser: {model.parser_version or 'none'}."
-    if recipe.departures:
-        yield f"- Departures from the published system: {' '.join(recipe.departures.split())}"
+    yield f"- Learners: {', '.join(kinds)}. Parser: {model.parser_choice.version or 'none'}."
+    if card["differences"]:
+        yield f"- Differences from the published system: {' '.join(card['differences'].split())}"
     yield from ("", "## Out of fold", "", f"With {card['folds']}, weighted as in training.", "")
     yield from ("| class | training texts | recall |", "|---|---|---|")
     for name, recall in zip(model.classes, card["recalls"], strict=True):
@@ -89,11 +55,13 @@ def _lines(model: Model) -> Iterator[str]:
 
 
 def _limits(model: Model) -> Iterator[str]:
-    if model.recipe.min_words > 1:
-        yield f"- A text of fewer than {model.recipe.min_words} words is undecided."
-    if model.language.name != "any":
-        named = "the language of its training texts" if model.language.name == "auto" else model.language.name
-        yield f"- It judges prose in {named} alone."
+    if model.screen.min_words > 1:
+        yield f"- A text of fewer than {model.screen.min_words} words is undecided."
+    if model.screen.language.name != "any":
+        named = (
+            "the language of its training texts" if model.screen.language.name == "auto" else model.screen.language.name
+        )
+        yield f"- It judges only prose in {named}."
     if model.thresholds:
         yield "- `human` does not clear a text: edited or disguised machine text often gets that verdict."
         yield (
@@ -103,13 +71,16 @@ def _limits(model: Model) -> Iterator[str]:
     if model.segmenter:
         figures = model.segmenter.figures
         yield (
-            f"- Out of fold, `--spans` has a balanced accuracy of {figures['balanced_accuracy']:.2f} on mixed texts "
+            f"- Out of fold, its segmenter has a balanced accuracy of {figures['balanced_accuracy']:.2f} on mixed texts "
             f"and marks {figures['human_words_marked']:.1%} of the words in human ones."
         )
-    if not model.detects:
+    borrowed = {"which texts are `human`": model.asks_detector_first, "`spans`": model.borrows_segmenter}
+    if uses := " and for ".join(use for use, holds in borrowed.items() if holds):
+        yield f"- It borrows the installed default detector for {uses}, so a later release may differ there."
+    if not model.classes.detects:
         yield f"- It knows {len(model.classes)} classes and no others: {', '.join(model.classes)}."
-    if strangers := model.card.get("open_set"):
+    if open_set := model.card.get("open_set"):
         yield (
-            f"- With one class left out of training, {strangers['unknown_turned_away']:.0%} of its texts were "
-            f"undecided, and {strangers['known_turned_away']:.0%} of the others. The rest get a known class's name."
+            f"- With one class left out of training, {open_set['unknown_turned_away']:.0%} of its texts were "
+            f"undecided, and {open_set['known_turned_away']:.0%} of the others. The rest get a known class's name."
         )

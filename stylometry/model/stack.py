@@ -1,16 +1,16 @@
 """The stack: learners, some fed by the margins of others, under a linear meta-learner."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
-from stylometry.errors import StylometryError
-from stylometry.learners.base import Learner, learner_class, make_learner
-from stylometry.learners.feature_selection import placed
-
-_WIRING = ("kind", "inputs", "each")
+from stylometry.features.core.base import Batch
+from stylometry.features.core.featureset import FeatureSet
+from stylometry.learners.base import Learner
+from stylometry.learners.feature_selection import FeatureSelection
+from stylometry.learners.registry import learner_class
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,10 @@ class Inputs:
 
     dense: np.ndarray  # float32 [texts, columns]
     sparse: Mapping[str, Any]  # block -> CSR matrix
+
+    @classmethod
+    def measure(cls, features: FeatureSet, batch: Batch) -> Self:
+        return cls(features.dense(batch).astype(np.float32), features.sparse(batch))
 
 
 @dataclass(frozen=True)
@@ -33,16 +37,37 @@ class Member:
     blocks: Sequence[str]
 
     def matrix(self, inputs: Inputs, margins: Mapping[str, np.ndarray]) -> Any:
+        """The learner's input: a dense array, or a CSR matrix if it reads any block."""
         sparse = [inputs.sparse[block] for block in self.blocks]
         if len(sparse) == 1 and not len(self.columns) and not self.feeders:
             return sparse[0]
-        own = inputs.dense if len(self.columns) == inputs.dense.shape[1] else inputs.dense[:, self.columns]
-        dense = np.hstack([own, *(margins[name] for name in self.feeders)], dtype=np.float32)
+        columns = inputs.dense if len(self.columns) == inputs.dense.shape[1] else inputs.dense[:, self.columns]
+        dense = np.hstack([columns, *(margins[name] for name in self.feeders)], dtype=np.float32)
         if not sparse:
             return dense
         from scipy.sparse import csr_matrix, hstack
 
         return hstack([csr_matrix(np.nan_to_num(dense)), *sparse], format="csr")
+
+    def state(self) -> dict[str, Any]:
+        learner, selection = self.learner.without_selection()
+        return {
+            "kind": self.kind,
+            "version": learner.version,
+            "settings": {**learner.defaults, **learner.settings},
+            "columns": self.columns,
+            "feeders": self.feeders,
+            "blocks": self.blocks,
+            "selection": selection,
+            "learned": learner.state,
+        }
+
+    @classmethod
+    def restored(cls, name: str, state: Mapping[str, Any]) -> Self:
+        learner = learner_class(state["kind"], state["version"])(**state["settings"]).restore(state["learned"])
+        if state["selection"]:
+            learner = FeatureSelection(learner).restore(state["selection"])
+        return cls(name, state["kind"], learner, state["columns"], state["feeders"], state["blocks"])
 
 
 @dataclass(frozen=True)
@@ -64,6 +89,7 @@ class Stack:
         return margins
 
     def combine(self, margins: Mapping[str, np.ndarray]) -> np.ndarray:
+        """The final margins [texts, width], from those of the members."""
         weighted = [weight * margins[member.name] for member, weight in zip(self.members, self.weights, strict=True)]
         if not self.vote:
             return sum(weighted, self.bias)
@@ -71,73 +97,30 @@ class Stack:
         return logs if len(self.bias) > 1 else logs[:, 1:] - logs[:, :1]
 
     def state(self) -> dict[str, Any]:
-        members = {
-            member.name: {key: getattr(member, key) for key in ("kind", "columns", "feeders", "blocks")}
-            | {"settings": member.learner.settings, "learned": member.learner.state}
-            for member in self.members
-        }
+        members = {member.name: member.state() for member in self.members}
         return {"members": members, "weights": self.weights, "bias": self.bias, "vote": self.vote}
 
     @classmethod
-    def restored(cls, state: Mapping[str, Any]) -> "Stack":
-        members = []
-        for name, own in state["members"].items():
-            learner = make_learner(own["kind"], own["settings"]).restore(own["learned"])
-            members.append(Member(name, own["kind"], learner, own["columns"], own["feeders"], own["blocks"]))
+    def restored(cls, state: Mapping[str, Any]) -> Self:
+        members = [Member.restored(name, member) for name, member in state["members"].items()]
         return cls(members, state["weights"], state["bias"], state["vote"])
 
 
 def probabilities(margins: np.ndarray) -> np.ndarray:
-    """[texts, classes], from margins of width 1 too."""
+    """The softmax [texts, classes] of the margins. A width of 1 gives two classes."""
     if margins.shape[1] == 1:
         margins = np.hstack([np.zeros_like(margins), margins])
-    raised = np.exp(margins - margins.max(axis=1, keepdims=True))
+    raised = np.exp(margins - margins.max(axis=1, keepdims=True))  # SciPy's softmax would slow the start of every run
     return raised / raised.sum(axis=1, keepdims=True)
 
 
-def wire(learners: Mapping[str, Mapping[str, Any]], columns: Sequence[str], blocks: Sequence[str]) -> list[Member]:
-    """The unfitted members for a recipe's `learners`.
-
-    An input is "dense", "sparse", a family, "FAMILY.dense", a block, a column, or "margins": those of the members
-    that read sparse blocks and no margins.
-    """
-    members: list[Member] = []
-
-    def reads_margins(name: str) -> bool:
-        table = learners[name]
-        return "margins" in table.get("inputs", learner_class(table.get("kind", name)).default_inputs)
-
-    for name in sorted(learners, key=reads_margins):
-        table = learners[name]
-        kind = table.get("kind", name)
-        made = learner_class(kind)
-        wanted = set(table.get("inputs", made.default_inputs))
-        known = {"dense", "sparse", "margins", *columns, *blocks, *map(_family, [*columns, *blocks])}
-        known |= {f"{_family(column)}.dense" for column in columns}
-        if unknown := sorted(wanted - known):
-            raise StylometryError(f"The learner {name} reads {unknown[0]!r}, which the recipe's families do not give.")
-        read = np.flatnonzero(
-            [bool(wanted & {"dense", column, _family(column), f"{_family(column)}.dense"}) for column in columns]
-        )
-        settings = {key: value for key, value in table.items() if key not in _WIRING}
-        if "select" in settings:
-            settings["select"] = placed(settings["select"], [columns[i] for i in read.tolist()], name)
-        member = Member(
-            name,
-            kind,
-            make_learner(kind, settings),
-            read,
-            [other.name for other in members if "margins" in wanted and not other.feeders and other.blocks],
-            [block for block in blocks if wanted & {"sparse", block, _family(block)}],
-        )
-        if table.get("each", made.default_each) and member.blocks:
-            members += [replace(member, name=f"{name}:{block}", blocks=[block]) for block in member.blocks]
-        elif len(member.columns) or member.feeders or member.blocks:
-            members.append(member)
-        else:
-            raise StylometryError(f"The learner {name} has nothing to read. Give it `inputs`, or add a family.")
-    return members
+def open_set_members(members: Sequence[Member]) -> list[Member]:
+    """The members that can tell whether a text fits any class. Probabilities cannot, since they always add up to 1."""
+    return [
+        member for member in members if member.learner.has_absolute_margins and member.blocks and not member.feeders
+    ]
 
 
-def _family(name: str) -> str:
-    return name.partition(".")[0]
+def best_class_fit(members: Sequence[Member], margins: Mapping[str, np.ndarray]) -> np.ndarray:
+    """For each text, the mean margin that the `open_set_members` give to its best class."""
+    return np.mean([margins[member.name] for member in open_set_members(members)], axis=0).max(axis=1)

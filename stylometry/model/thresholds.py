@@ -1,4 +1,4 @@
-"""What share of human texts of each length reach a score: the ground for a verdict with a stated error rate."""
+"""Thresholds with a stated false-positive rate, from the scores of human texts of each length."""
 
 import math
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from stylometry.errors import UsageError
+from stylometry.errors import UsageError, call, option
 
 DEFAULT_FPR = 0.01
 _BAND_EDGES = (75, 125, 200)  # words; few corpora have longer texts, and one of them would set the threshold
@@ -32,14 +32,14 @@ class Thresholds:
         return float(max(rates[0] for rates in self.rates))
 
     def rate_in_force(self, asked: float | None) -> float:
-        """By default 1%, or the lowest rate that the data support if that is higher."""
+        """The false-positive rate for verdicts: by default 1%, or the lowest that the data support."""
         if asked is None:
             return max(DEFAULT_FPR, self.lowest_fpr)
         check_fpr(asked)
         if asked < self.lowest_fpr * (1 - 1e-9):
             raise UsageError(
-                f"This model's human texts support no --fpr under {rounded_up(self.lowest_fpr):g}. Ask for that or "
-                f"more, or run `stylometry calibrate` on at least {texts_needed(asked):,} human texts."
+                f"This model's human texts support no {option('fpr')} under {rounded_up(self.lowest_fpr):g}. "
+                f"Ask for that or more, or run {call('calibrate')} on at least {texts_needed(asked):,} human texts."
             )
         return asked
 
@@ -73,25 +73,27 @@ class Thresholds:
 def fit_thresholds(
     logits: np.ndarray, words: np.ndarray, weights: np.ndarray, origin: str, fpr: float = 1
 ) -> Thresholds:
-    """Weighted conformal quantiles. Bands are as narrow as the texts allow, each supporting `fpr`."""
-    edges, least = [0], max(_BAND_TEXTS, texts_needed(fpr))
+    """Weighted conformal quantiles of human logits. A length band is split while each part still supports `fpr`."""
+    edges, min_texts = [0], max(_BAND_TEXTS, texts_needed(fpr))
     for edge in _BAND_EDGES:
-        if min(np.count_nonzero((edges[-1] <= words) & (words < edge)), np.count_nonzero(words >= edge)) >= least:
+        if min(np.count_nonzero((edges[-1] <= words) & (words < edge)), np.count_nonzero(words >= edge)) >= min_texts:
             edges.append(edge)
     band_logits, band_rates = [], []
     for shortest, longest in pairwise([*edges, math.inf]):
         inside = np.flatnonzero((shortest <= words) & (words < longest))
         inside = inside[np.argsort(-logits[inside], kind="stable")]
-        own = weights[inside]
-        new_text = own @ own / own.sum()  # 1 / the effective number of texts, in these weights
+        band_weights = weights[inside]
+        new_text = (
+            band_weights @ band_weights / band_weights.sum()
+        )  # 1 / the effective number of texts, in these weights
         band_logits.append(logits[inside])
-        band_rates.append((np.cumsum(own) - own + new_text) / (own.sum() + new_text))
+        band_rates.append((np.cumsum(band_weights) - band_weights + new_text) / (band_weights.sum() + new_text))
     return Thresholds(edges[1:], band_logits, band_rates, origin)
 
 
 def check_fpr(fpr: float) -> None:
     if not 0 < fpr < 1:
-        raise UsageError(f"--fpr is a share between 0 and 1, such as 0.01 for 1%, not {fpr}.")
+        raise UsageError(f"{option('fpr')} is a share between 0 and 1, such as 0.01 for 1%, not {fpr}.")
 
 
 def texts_needed(fpr: float) -> int:
@@ -99,6 +101,6 @@ def texts_needed(fpr: float) -> int:
 
 
 def rounded_up(rate: float) -> float:
-    """To two significant digits."""
+    """The rate, rounded up to two significant digits."""
     unit = 10.0 ** (math.floor(math.log10(rate)) - 1)
     return round(math.ceil(rate / unit - 1e-9) * unit, 12)

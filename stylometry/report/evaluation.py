@@ -10,7 +10,6 @@ from stylometry.errors import counted
 from stylometry.evaluation.answers import NO_CLASS, Answers, gather
 from stylometry.evaluation.metrics import summarise
 from stylometry.evaluation.pan import roc
-from stylometry.io.escaping import counted
 from stylometry.io.paths import PathLike
 from stylometry.report.charts import Axis, Chart, unit_axis
 from stylometry.report.pages import percent, write_page

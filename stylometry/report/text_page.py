@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from stylometry.explain.wording import number, term_of
-from stylometry.features.core.trajectory import sides_of
+from stylometry.features.core.sides import sides_of
 from stylometry.report.charts import Axis, Chart, round_axis
 
 Row = Mapping[str, Any]  # a result row, or an item in one of its fields

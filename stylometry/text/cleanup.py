@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylometry.errors import UsageError
+from stylometry.errors import UsageError, suggest
 from stylometry.runtime.jit import kernel
 from stylometry.text.characters import CAPITAL, LINE_END
 from stylometry.text.lexicon import (
@@ -27,7 +27,7 @@ from stylometry.text.sentences import CLOSERS, TERMINALS
 from stylometry.text.tokens import NUMBER, WORD, counts_as_word, decode
 
 STEPS = {
-    "apparatus": "leave out title matter, block quotations and reference lists",
+    "non_prose": "leave out title matter, block quotations and reference lists",
     "markdown": "drop emphasis and heading marks, bullets and item numbers",
     "preamble": "drop a chat opening such as “Sure! Here is the essay:”",
     "ending": "drop what follows the last full sentence",
@@ -50,14 +50,14 @@ _LONGEST_ENDING = 60  # tokens; a longer stretch without a full stop is the auth
 def check_steps(steps: Sequence[str]) -> None:
     for step in steps:
         if step not in STEPS:
-            raise UsageError(f"There is no clean-up step {step!r}. Choose from: {', '.join(STEPS)}.")
+            raise UsageError(f"There is no clean-up step {step!r}. {suggest(step, STEPS)}")
 
 
 def clean(text: Normalized, tokens: Scanned, steps: Sequence[str]) -> np.ndarray:
     """Which tokens to keep. The gaps of `tokens` are changed in place."""
     check_steps(steps)
     keep = np.ones(len(tokens.kind), np.bool_)
-    if "apparatus" in steps:
+    if "non_prose" in steps:
         _drop_non_prose(text, tokens, keep)
     if "markdown" in steps:
         _drop_markdown(tokens, keep)

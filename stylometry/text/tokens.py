@@ -1,7 +1,7 @@
 """A batch of tokenised texts as flat arrays."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numba.extending import register_jitable
@@ -15,6 +15,8 @@ LOWER_CASE, TITLE_CASE, UPPER_CASE = range(3)
 
 _CHUNK_CHARACTERS = 600_000  # small enough for the arrays of a chunk to stay in the CPU cache
 _TEXT_OVERHEAD = 200  # even an empty text has a row of features
+
+_Text = TypeVar("_Text")
 
 
 @register_jitable
@@ -80,11 +82,11 @@ class Tokens(NamedTuple):
         return starts_among(counts_as_word(self.kind), places)
 
 
-def in_chunks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+def in_chunks(texts: Sequence[_Text], length: Callable[[Any], int] = len) -> Iterator[Sequence[_Text]]:
     """Split the texts into chunks that are fast to process, in their order."""
     first = size = 0
     for stop, text in enumerate(texts, 1):
-        size += len(text) + _TEXT_OVERHEAD
+        size += length(text) + _TEXT_OVERHEAD
         if size >= _CHUNK_CHARACTERS or stop == len(texts):
             yield texts[first:stop]
             first, size = stop, 0

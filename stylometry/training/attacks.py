@@ -7,7 +7,7 @@ import textwrap
 import zlib
 from collections.abc import Callable, Sequence
 
-from stylometry.errors import UsageError
+from stylometry.errors import UsageError, suggest
 
 _Attack = Callable[[str, random.Random], str]
 
@@ -17,47 +17,47 @@ _WORD_SHARES = (0.01, 0.08)  # each text has a share of its words damaged that i
 
 
 def seeded(text: str, seed: int, purpose: str) -> random.Random:
-    """Chance that depends on the text alone, not on its neighbours, so that parses can be cached."""
+    """A random generator that depends only on the text, not on its neighbours, so that parses can be cached."""
     return random.Random(zlib.crc32(f"{purpose}{seed}{text}".encode("utf-8", "surrogatepass")))
 
 
 def _some_words(change: _Attack) -> _Attack:
-    def damage(text: str, chance: random.Random) -> str:
-        share = chance.uniform(*_WORD_SHARES)
-        return _WORD.sub(lambda word: change(word[0], chance) if chance.random() < share else word[0], text)
+    def damage(text: str, rng: random.Random) -> str:
+        share = rng.uniform(*_WORD_SHARES)
+        return _WORD.sub(lambda word: change(word[0], rng) if rng.random() < share else word[0], text)
 
     return damage
 
 
-def _typo(word: str, chance: random.Random) -> str:
-    i = chance.randrange(len(word.rstrip()) - 1)
+def _typo(word: str, rng: random.Random) -> str:
+    i = rng.randrange(len(word.rstrip()) - 1)
     a, b = word[i], word[i + 1]
-    return word[:i] + chance.choice([b + a, a, a + a + b, a + chance.choice(word.rstrip().lower())]) + word[i + 2 :]
+    return word[:i] + rng.choice([b + a, a, a + a + b, a + rng.choice(word.rstrip().lower())]) + word[i + 2 :]
 
 
-def _random_string(word: str, chance: random.Random) -> str:
-    return "".join(chance.choices(string.ascii_lowercase, k=chance.randint(3, 9))) + " " + word
+def _random_string(word: str, rng: random.Random) -> str:
+    return "".join(rng.choices(string.ascii_lowercase, k=rng.randint(3, 9))) + " " + word
 
 
-def _shorten(text: str, chance: random.Random) -> str:
-    cut = text.find(" ", int(len(text) * chance.uniform(0.3, 0.7)))
+def _shorten(text: str, rng: random.Random) -> str:
+    cut = text.find(" ", int(len(text) * rng.uniform(0.3, 0.7)))
     return text[:cut] if cut > 0 else text
 
 
-def _look_alikes(text: str, chance: random.Random) -> str:
-    return "".join(_LOOK_ALIKES.get(char, char) if chance.random() < 0.5 else char for char in text)
+def _look_alikes(text: str, rng: random.Random) -> str:
+    return "".join(_LOOK_ALIKES.get(char, char) if rng.random() < 0.5 else char for char in text)
 
 
-def _invisible(text: str, chance: random.Random) -> str:
-    return "".join(char + chance.choice("\u200b\u200d\u2060\xad") if chance.random() < 0.1 else char for char in text)
+def _invisible(text: str, rng: random.Random) -> str:
+    return "".join(char + rng.choice("\u200b\u200d\u2060\xad") if rng.random() < 0.1 else char for char in text)
 
 
-def _odd_spaces(text: str, chance: random.Random) -> str:
-    return re.sub(" ", lambda _: chance.choice(" \u2002\u2009\u202f"), text)
+def _odd_spaces(text: str, rng: random.Random) -> str:
+    return re.sub(" ", lambda _: rng.choice(" \u2002\u2009\u202f"), text)
 
 
-def _rewrap(text: str, chance: random.Random) -> str:
-    wrapper = textwrap.TextWrapper(chance.randint(60, 100), break_long_words=False, break_on_hyphens=False)
+def _rewrap(text: str, rng: random.Random) -> str:
+    wrapper = textwrap.TextWrapper(rng.randint(60, 100), break_long_words=False, break_on_hyphens=False)
     return "\n\n".join(wrapper.fill(paragraph) for paragraph in re.split(r"\n\s*\n", text))
 
 
@@ -81,7 +81,11 @@ ATTACKS: dict[str, _Attack] = {
 }
 
 
-def attack(texts: Sequence[str], name: str, seed: int = 0) -> list[str]:
+def check_attack(name: str) -> None:
     if name not in ATTACKS:
-        raise UsageError(f"There is no attack {name!r}. Choose from: {', '.join(ATTACKS)}.")
+        raise UsageError(f"There is no attack {name!r}. {suggest(name, ATTACKS)}")
+
+
+def attack(texts: Sequence[str], name: str, seed: int = 0) -> list[str]:
+    check_attack(name)
     return [ATTACKS[name](text, seeded(text, seed, name)) for text in texts]

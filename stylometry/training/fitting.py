@@ -1,12 +1,15 @@
-"""Fit features and the stack out of fold, so that each level learns from what the one below says of unseen texts."""
+"""Fitting features and the stack out of fold: each level learns from what the one below says of unseen texts."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 
 from stylometry.errors import StylometryError
 from stylometry.features.core.base import Batch
@@ -15,53 +18,59 @@ from stylometry.io.read.labels import Example
 from stylometry.learners.base import Learner
 from stylometry.model.stack import Inputs, Member, Stack, probabilities
 from stylometry.runtime.memory import trim_heap
-from stylometry.runtime.progress import OnProgress, Progress
+from stylometry.runtime.progress import OnProgress, Progress, ignore_progress
 from stylometry.syntax.parser import Parser
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import Tokenizer
 from stylometry.text.tokens import in_chunks
 from stylometry.training.folds import Folds, assign_folds, class_balanced, weigh_folds
 from stylometry.training.recipe import Recipe
 
 _Result = TypeVar("_Result")
 
-# Margins that nearly repeat each other leave their weights to chance, and a mix of kinds holds better on new genres.
-# So each kind keeps at least this weight for its standardised margins.
-_LEAST_WEIGHT = 0.25
+# The weights of margins that nearly repeat each other are arbitrary, and a mix of kinds holds better on new genres.
+# So each kind of learner keeps at least this weight for its standardised margins.
+_MIN_KIND_WEIGHT = 0.25
 _RIDGE = 1.0  # in texts; keeps the scores of a small, separable set from running to 0 and 1
+_TRIAL_TEXTS_PER_CLASS, _TRIAL_TERMS = 60, 300  # enough for any setting that suits the real data
 
 
-def map_threads(
-    stage: str, work: Callable[[int], _Result], count: int, jobs: int, progress: OnProgress
-) -> list[_Result]:
-    """`work` for each number below `count`, in threads: the kernels and the learners all let go of the GIL."""
-    from sklearn.exceptions import ConvergenceWarning
+@dataclass(frozen=True)
+class Threads:
+    """Runs the folds of a stage in parallel. The kernels and the learners all release the GIL."""
 
-    results = []
-    progress(Progress(stage, 0, count))
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        with warnings.catch_warnings():  # here, since it is not safe in threads
-            warnings.simplefilter("ignore", ConvergenceWarning)  # a recipe's limit on iterations is meant
-            for result in pool.map(work, range(count)):
-                results.append(result)
-                trim_heap()
-                progress(Progress(stage, len(results), count))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-    return results
+    jobs: int = 1
+    progress: OnProgress = ignore_progress
+
+    def map(self, stage: str, work: Callable[[int], _Result], count: int) -> list[_Result]:
+        """The result of `work` for each number below `count`."""
+        results = []
+        self.progress(Progress(stage, 0, count))
+        pool = ThreadPoolExecutor(self.jobs)
+        try:
+            with warnings.catch_warnings():  # here, since it is not safe inside threads
+                warnings.simplefilter("ignore", ConvergenceWarning)  # a recipe's limit on iterations is meant
+                for result in pool.map(work, range(count)):
+                    results.append(result)
+                    trim_heap()
+                    self.progress(Progress(stage, len(results), count))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        return results
 
 
 def fold_batches(
     examples: Sequence[Example], recipe: Recipe, parser: Parser | None
 ) -> tuple[list[Example], list[Batch], Folds]:
-    """The examples in the order of their folds, as batches that each lie in one fold."""
-    held, by_source = assign_folds(examples, recipe.folds, recipe.seed)
+    """The augmented examples in the order of their folds, and the same as batches that each lie in one fold."""
+    held, by_source = assign_folds(examples, recipe.stack.folds, recipe.seed)
     order = np.argsort(held, kind="stable")
     rows, held, batches = [examples[i] for i in order], held[order], []
+    tokenizer = Tokenizer(tuple(recipe.text.cleanup))
     for fold in range(held.max() + 1):
-        texts = [rows[i].text for i in np.flatnonzero(held == fold)]
-        batches += [Batch(chunk, tokenize(chunk, recipe.cleanup), parser) for chunk in in_chunks(texts)]
-    return rows, batches, weigh_folds(rows, held, by_source, recipe)
+        for chunk in in_chunks([rows[i] for i in np.flatnonzero(held == fold)], lambda row: len(row.text)):
+            batches.append(Batch.of([row.text for row in chunk], tokenizer, parser))
+            batches[-1].origins = np.array([row.fields["origin"] for row in chunk], np.int64)
+    return rows, batches, weigh_folds(rows, held, by_source, recipe.data)
 
 
 def fit_features(
@@ -70,45 +79,55 @@ def fit_features(
     labels: np.ndarray,
     classes: Sequence[str],
     folds: Folds,
-    jobs: int,
-    progress: OnProgress,
+    threads: Threads,
 ) -> tuple[FeatureSet, Inputs]:
     """The features fitted on everything, and their out-of-fold values. All texts of a batch belong to one fold."""
-    from scipy.sparse import vstack
-
-    progress(Progress("Building vocabularies", 0, 1))
+    threads.progress(Progress("Building vocabularies", 0, 1))
     features.fit(batches)
-    every = [*folds.weights, folds.final]
-    learned = map_threads(
-        "Learning features", lambda i: features.learn(batches, labels, every[i], classes), len(every), jobs, progress
+    weights = [*folds.weights, folds.final]
+    *of_folds, final = threads.map(
+        "Learning features", lambda i: features.fit_supervised(batches, labels, weights[i], classes), len(weights)
     )
     held = folds.held[np.cumsum([len(batch) for batch in batches]) - 1]
 
     def out_of_fold(i: int) -> tuple[np.ndarray, dict[str, Any]]:
-        inputs = measure(learned[held[i]], batches[i])
+        inputs = Inputs.measure(of_folds[held[i]], batches[i])
         batches[i].forget()
-        return inputs.dense, {name: rows.copy() for name, rows in inputs.sparse.items()}  # without spare room
+        return inputs.dense, {name: rows.copy() for name, rows in inputs.sparse.items()}  # a copy has no spare room
 
-    parts = map_threads("Measuring texts", out_of_fold, len(batches), jobs, progress)
-    sparse = {}
+    parts = threads.map("Measuring texts", out_of_fold, len(batches))
+    blocks = {}
     for name in features.blocks:
-        sparse[name] = vstack([own.pop(name) for _, own in parts], format="csr")
+        blocks[name] = sparse.vstack([of_batch.pop(name) for _, of_batch in parts], format="csr")
         trim_heap()
-    return learned[-1], Inputs(np.vstack([dense for dense, _ in parts]), sparse)
+    return final, Inputs(np.vstack([dense for dense, _ in parts]), blocks)
 
 
-def measure(features: FeatureSet, batch: Batch) -> Inputs:
-    return Inputs(features.dense(batch).astype(np.float32), features.sparse(batch))
+def try_members(members: Sequence[Member], columns: int, classes: int) -> None:
+    """Fit each learner on a little noise, so that its library refuses a wrong setting before the long work."""
+    rng, rows = np.random.default_rng(0), _TRIAL_TEXTS_PER_CLASS * classes
+    labels, dense = np.arange(rows) % classes, rng.random((rows, columns), np.float32)
+    terms = sparse.csr_matrix(rng.random((rows, _TRIAL_TERMS), np.float32).round())
+    margins = {member.name: rng.random((rows, classes if classes > 2 else 1)) for member in members}
+    for member in members:
+        x = member.matrix(Inputs(dense, dict.fromkeys(member.blocks, terms)), margins)
+        with _blaming(member.name), warnings.catch_warnings(action="ignore"):
+            member.learner.for_trial().fit(x, labels, np.ones(rows), seed=0)
+
+
+@contextmanager
+def _blaming(learner: str) -> Iterator[None]:
+    try:
+        yield
+    except (StylometryError, MemoryError, ImportError):
+        raise
+    except Exception as error:  # each library has error types of its own
+        cause = " ".join(str(error).split())
+        raise StylometryError(f"The learner {learner} failed: {cause} Check its settings in the recipe.") from error
 
 
 def fit_members(
-    members: Sequence[Member],
-    inputs: Inputs,
-    labels: np.ndarray,
-    folds: Folds,
-    seed: int,
-    jobs: int,
-    progress: OnProgress,
+    members: Sequence[Member], inputs: Inputs, labels: np.ndarray, folds: Folds, seed: int, threads: Threads
 ) -> tuple[list[Member], dict[str, np.ndarray]]:
     """The members fitted on everything, and their out-of-fold margins."""
     fitted: list[Member] = []
@@ -117,28 +136,23 @@ def fit_members(
         x = member.matrix(inputs, margins)
         if not x.shape[1]:
             raise StylometryError(f"No term of {member.name} occurs in two texts. Give more or longer texts.")
-        learner, margins[member.name] = cross_fit(member.name, member.learner, x, labels, folds, seed, jobs, progress)
+        learner, margins[member.name] = _cross_fit(member, x, labels, folds, seed, threads)
         fitted.append(replace(member, learner=learner))
     return fitted, margins
 
 
-def cross_fit(
-    name: str, like: Learner, x: Any, labels: np.ndarray, folds: Folds, seed: int, jobs: int, progress: OnProgress
+def _cross_fit(
+    member: Member, x: Any, labels: np.ndarray, folds: Folds, seed: int, threads: Threads
 ) -> tuple[Learner, np.ndarray]:
-    every = [*folds.weights, folds.final]
+    weights = [*folds.weights, folds.final]
 
     def fit(i: int) -> Learner:
-        rows = every[i] > 0
-        try:
-            return type(like)(**like.settings).fit(x[rows], labels[rows], every[i][rows], seed=seed)
-        except (StylometryError, MemoryError):
-            raise
-        except Exception as error:  # each library has error types of its own
-            cause = " ".join(str(error).split())
-            raise StylometryError(f"The learner {name} failed: {cause} Check its settings in the recipe.") from error
+        rows = weights[i] > 0
+        with _blaming(member.name):
+            return member.learner.unfitted().fit(x[rows], labels[rows], weights[i][rows], seed=seed)
 
-    *each, final = map_threads(f"Fitting {name}", fit, len(every), jobs, progress)
-    parts = [learner.margins(x[folds.held == fold]) for fold, learner in enumerate(each)]
+    *of_folds, final = threads.map(f"Fitting {member.name}", fit, len(weights))
+    parts = [learner.margins(x[folds.held == fold]) for fold, learner in enumerate(of_folds)]
     margins = np.empty((len(labels), parts[0].shape[1]))
     margins[np.argsort(folds.held, kind="stable")] = np.vstack(parts)
     return final, margins
@@ -159,11 +173,11 @@ def fit_meta(
     weights, truth = class_balanced(labels, weights), np.eye(max(width, 2))[labels]
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
-        chances = probabilities(np.tensordot(values[:count], stacked, 1) + values[count:])
-        errors = (weights[:, None] * (chances - truth))[:, -width:]
+        predicted = probabilities(np.tensordot(values[:count], stacked, 1) + values[count:])
+        errors = (weights[:, None] * (predicted - truth))[:, -width:]
         ridge = _RIDGE * np.append(values[:count], np.zeros(width))
         gradient = np.append(np.tensordot(stacked, errors), errors.sum(axis=0)) + ridge
-        total = ridge @ values / 2 - weights @ np.log((chances * truth).sum(axis=1) + 1e-300)
+        total = ridge @ values / 2 - weights @ np.log((predicted * truth).sum(axis=1) + 1e-300)
         return total / len(labels), gradient / len(labels)
 
     kinds = [member.kind for member in members]
@@ -173,6 +187,6 @@ def fit_meta(
         bounds = [(floor / kinds.count(kind), None) for kind in kinds] + [(None, None)] * width
         return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
 
-    # Where the margins say little, the floor must not make them sound sure.
-    best = solve(min(_LEAST_WEIGHT, solve(0.0)[:count].sum() / len(set(kinds))))
+    # Where the margins say little, the floor must not make the scores confident.
+    best = solve(min(_MIN_KIND_WEIGHT, solve(0.0)[:count].sum() / len(set(kinds))))
     return Stack(members, best[:count] / scales, best[count:])

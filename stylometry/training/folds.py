@@ -1,4 +1,4 @@
-"""One set of folds for every level of the stack, and weights that leave no shortcut."""
+"""One set of folds for every level of the stack, and the weights of the texts in each."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,10 +8,10 @@ import numpy as np
 
 from stylometry.errors import StylometryError
 from stylometry.io.read.labels import Example
-from stylometry.training.recipe import Recipe
+from stylometry.training.recipe import Data
 
-_LEAST_LEFT = 0.1  # of a class, when any one fold is held out; else that class is folded by group
-_MOST_BOOST = 4.0  # within a genre, a class with little text is raised at most by this factor
+_MIN_SHARE_LEFT = 0.1  # of a class, when any one fold is held out; else that class is folded by group
+_MAX_BOOST = 4.0  # within a genre, a class with little text is raised at most by this factor
 
 
 @dataclass(frozen=True)
@@ -27,20 +27,22 @@ def assign_folds(examples: Sequence[Example], count: int, seed: int) -> tuple[np
     sources = defaultdict(set)
     for example in examples:
         sources[example.label].add(example.source)
-    whole = {label for label, own in sources.items() if len(own - {None}) > 1}
+    whole = {label for label, of_class in sources.items() if len(of_class - {None}) > 1}
     names = np.array([example.label for example in examples])
     while True:
-        held = _spread(examples, whole, count, seed)
+        held = _distribute(examples, whole, count, seed)
         thin = {
-            name for name in whole if np.bincount(held[names == name]).max() > (1 - _LEAST_LEFT) * np.sum(names == name)
+            name
+            for name in whole
+            if np.bincount(held[names == name]).max() > (1 - _MIN_SHARE_LEFT) * np.sum(names == name)
         }
         if not thin:
             return held, bool(whole)
         whole -= thin
 
 
-def _spread(examples: Sequence[Example], whole: set[str], count: int, seed: int) -> np.ndarray:
-    """Folds of like size. The classes in `whole` keep each source together, the others each group."""
+def _distribute(examples: Sequence[Example], whole: set[str], count: int, seed: int) -> np.ndarray:
+    """Folds of about the same size. The classes in `whole` keep each source together, the others each group."""
     units: dict[tuple[str, str | None], list[int]] = defaultdict(list)
     for i, example in enumerate(examples):
         by_source = example.label in whole and example.source
@@ -59,7 +61,7 @@ def _spread(examples: Sequence[Example], whole: set[str], count: int, seed: int)
     return np.unique(held, return_inverse=True)[1]
 
 
-def weigh_folds(examples: Sequence[Example], held: np.ndarray, by_source: bool, recipe: Recipe) -> Folds:
+def weigh_folds(examples: Sequence[Example], held: np.ndarray, by_source: bool, data: Data) -> Folds:
     labels, groups, sources, genres = (
         _codes([getattr(example, name) for example in examples]) for name in ("label", "group", "source", "genre")
     )
@@ -70,26 +72,26 @@ def weigh_folds(examples: Sequence[Example], held: np.ndarray, by_source: bool, 
             raise StylometryError(
                 f"All texts of the class {name!r} share their groups with one fold. Give it texts from more groups."
             )
-        found = np.zeros(len(examples))
-        found[seen] = _balance(labels[seen], sources[seen], genres[seen], recipe)
-        return found
+        of_all = np.zeros(len(examples))
+        of_all[seen] = _balance(labels[seen], sources[seen], genres[seen], data)
+        return of_all
 
-    each = [weights(~np.isin(groups, groups[held == fold])) for fold in range(held.max() + 1)]
-    return Folds(held, np.array(each), weights(np.ones(len(examples), bool)), by_source)
+    of_folds = [weights(~np.isin(groups, groups[held == fold])) for fold in range(held.max() + 1)]
+    return Folds(held, np.array(of_folds), weights(np.ones(len(examples), bool)), by_source)
 
 
-def _balance(labels: np.ndarray, sources: np.ndarray, genres: np.ndarray, recipe: Recipe) -> np.ndarray:
+def _balance(labels: np.ndarray, sources: np.ndarray, genres: np.ndarray, data: Data) -> np.ndarray:
     """Weights with mean 1, the same in sum for every class."""
     classes = labels.max() + 1
     cells = sources * classes + labels
-    weights = np.bincount(cells)[cells] ** -float(recipe.damping)
-    if recipe.balance == "genre":
+    weights = np.bincount(cells)[cells] ** -float(data.source_size_damping)
+    if data.balance == "genre":
         weights = class_balanced(labels, weights)
         mass = np.zeros((genres.max() + 1, classes))
         np.add.at(mass, (genres, labels), weights)
         present = np.count_nonzero(mass, axis=1)
         factors = (mass.sum(axis=1) / np.maximum(present, 1))[genres] / mass[genres, labels]
-        weights = weights * np.minimum(factors, _MOST_BOOST)
+        weights = weights * np.minimum(factors, _MAX_BOOST)
     return class_balanced(labels, weights)
 
 

@@ -1,49 +1,41 @@
-"""When a text fits none of the classes. Probabilities cannot say so, since they always add up to 1."""
+"""Learning when a text fits none of the classes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from stylometry.model.stack import Inputs, Member
-from stylometry.runtime.progress import OnProgress
-from stylometry.training.fitting import map_threads
+from stylometry.model.stack import Inputs, Member, best_class_fit, open_set_members
+from stylometry.training.fitting import Threads
 from stylometry.training.folds import Folds
 
-_MOST_LOST = 0.25  # of the texts of known classes
-
-
-def _linear(members: Sequence[Member]) -> list[Member]:
-    return [member for member in members if member.kind == "svm" and member.blocks and not member.feeders]
-
-
-def best_fit(members: Sequence[Member], margins: Mapping[str, np.ndarray]) -> np.ndarray:
-    """The SVMs' mean margin for the class that they like best, one against the rest."""
-    return np.mean([margins[member.name] for member in _linear(members)], axis=0).max(axis=1)
+MIN_CLASSES = 4  # with one left out, the others must still have a margin each
+_MAX_KNOWN_REFUSED = 0.25  # the share of the texts of known classes that may be undecided
 
 
 def fit_open_set_threshold(
-    members: Sequence[Member], inputs: Inputs, labels: np.ndarray, folds: Folds, jobs: int, progress: OnProgress
+    members: Sequence[Member], inputs: Inputs, labels: np.ndarray, folds: Folds, threads: Threads
 ) -> tuple[float, dict[str, float]] | None:
-    """The least fit for a verdict, from leaving each class out in turn, and what it gives on held-out texts."""
-    classes, linear = int(labels.max()) + 1, _linear(members)
-    if classes < 4 or not linear:  # one left out, the rest must still be told from each other one by one
+    """The threshold for `best_class_fit`, from leaving each class out in turn, and its figures on held-out texts."""
+    classes, members = int(labels.max()) + 1, open_set_members(members)
+    if classes < MIN_CLASSES or not members:
         return None
 
-    def without(stranger: int) -> tuple[np.ndarray, np.ndarray]:
-        fold = stranger % len(folds.weights)
-        seen, held, margins = (folds.weights[fold] > 0) & (labels != stranger), folds.held == fold, {}
-        for member in linear:
-            x, learner = member.matrix(inputs, {}), type(member.learner)(**member.learner.settings)
-            learner.fit(x[seen], labels[seen] - (labels[seen] > stranger), folds.weights[fold][seen], seed=0)
+    def without(unknown: int) -> tuple[np.ndarray, np.ndarray]:
+        fold = unknown % len(folds.weights)
+        seen, held, margins = (folds.weights[fold] > 0) & (labels != unknown), folds.held == fold, {}
+        for member in members:
+            x, learner = member.matrix(inputs, {}), member.learner.unfitted()
+            learner.fit(x[seen], labels[seen] - (labels[seen] > unknown), folds.weights[fold][seen], seed=0)
             margins[member.name] = learner.margins(x[held])
-        return best_fit(linear, margins), labels[held] == stranger
+        return best_class_fit(members, margins), labels[held] == unknown
 
-    fits, strange = map(
-        np.concatenate, zip(*map_threads("Leaving classes out", without, classes, jobs, progress), strict=True)
-    )
-    if not strange.any():
+    fits, is_unknown = map(np.concatenate, zip(*threads.map("Leaving classes out", without, classes), strict=True))
+    if not is_unknown.any():
         return None
-    choices = np.quantile(fits[~strange], np.linspace(0, _MOST_LOST, 26))
-    lost, caught = ((fits[side, None] < choices).mean(axis=0) for side in (~strange, strange))
-    best = int(np.argmax(caught - lost))
-    return float(choices[best]), {"known_turned_away": float(lost[best]), "unknown_turned_away": float(caught[best])}
+    thresholds = np.quantile(fits[~is_unknown], np.linspace(0, _MAX_KNOWN_REFUSED, 26))
+    known, unknown = ((fits[side, None] < thresholds).mean(axis=0) for side in (~is_unknown, is_unknown))
+    best = int(np.argmax(unknown - known))
+    return float(thresholds[best]), {
+        "known_turned_away": float(known[best]),
+        "unknown_turned_away": float(unknown[best]),
+    }

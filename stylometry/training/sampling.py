@@ -1,71 +1,84 @@
-"""From labelled examples as read to the examples that a recipe trains on."""
+"""From the labelled examples as read to those that a recipe trains on. Whatever is left out is logged."""
 
+import logging
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
-from stylometry.errors import StylometryError
-from stylometry.io.read.labels import Example, canonical_label
+from stylometry.errors import StylometryError, counted
+from stylometry.io.escaping import listing
+from stylometry.io.read.labels import Example
+from stylometry.model.classes import Classes
 from stylometry.training.attacks import seeded
-from stylometry.training.recipe import Recipe
+from stylometry.training.recipe import FolderRule, Recipe
 
-HUMAN_MACHINE = ["human", "machine"]
-FEWEST_GROUPS = 5  # one for each fold
+log = logging.getLogger("stylometry")
 
-
-def name_classes(labels: Sequence[str], recipe: Recipe) -> tuple[list[str], dict[str, str]]:
-    """The classes in order, and the class of each label."""
-    mapped = {label: recipe.labels.get(label, label) for label in set(labels)}
-    by_index = {str(index): name for index, name in enumerate(recipe.classes)}
-    if all(by_index.get(name, name) in recipe.classes for name in mapped.values()):
-        mapped = {label: by_index.get(name, name) for label, name in mapped.items()}
-        return [name for name in recipe.classes if name in mapped.values()], mapped
-    # Among other names, 0 and 1 are just two more classes.
-    two_sided = all(map(canonical_label, mapped.values()))
-    for label, name in mapped.items():
-        if two_sided or name.lower() in ("human", "machine", "ai"):
-            mapped[label] = canonical_label(name) or name
-    return sorted(set(mapped.values()), key=lambda name: name.zfill(20) if name.isdigit() else name), mapped
+MIN_GROUPS = 5  # in each class: one for each fold
 
 
-def choose(examples: Sequence[Example], recipe: Recipe) -> tuple[list[str], list[Example], list[Example]]:
-    """The classes, the examples for the stack with their class as label, and those for the segmenter alone."""
+class Sample(NamedTuple):
+    classes: Classes
+    examples: list[Example]  # for the stack; each label is the name of a class
+    span_examples: list[Example]  # only for the segmenter
+
+
+def choose(examples: Sequence[Example], recipe: Recipe) -> Sample:
+    """Apply the `data` table of the recipe."""
+    data = recipe.data
     rules = {path: _rule(path, recipe) for path in {example.path for example in examples}}
-    wanted = [example for example in examples if example.source not in recipe.leave_out and example.text.strip()]
-    for_spans = [example for example in wanted if rules[example.path].get("spans_only")]
-    wanted = [example for example in wanted if not rules[example.path].get("spans_only")]
-    labels = [rules[example.path].get("labels", {}).get(example.label, example.label) for example in wanted]
-    classes, class_of = name_classes(labels, recipe)
+    examples, _ = _without(examples, lambda e: not e.text.strip(), "without any text")
+    examples, _ = _without(examples, lambda e: e.source in data.exclude_sources, "from `exclude_sources`")
+    examples, span_examples = _without(
+        examples, lambda e: rules[e.path].spans_only, "from `spans_only` folders, which only a segmenter learns from"
+    )
+    labels = [rules[example.path].labels.get(example.label, example.label) for example in examples]
+    classes = Classes.from_labels(labels, data.labels, data.classes)
     cells = defaultdict(list)
-    for example, label in zip(wanted, labels, strict=True):
-        most = rules[example.path].get("most", recipe.most) if example.source else 0
-        cells[example.source, class_of[label], most].append(replace(example, label=class_of[label]))
-    chosen = []
-    for (_, _, most), cell in cells.items():
-        if 0 < most < len(cell):
-            cell = sorted(cell, key=lambda example: seeded(example.text, recipe.seed, "most").random())[:most]
-        chosen += cell
+    for example, name in zip(examples, classes.names_of(labels), strict=True):
+        limit = rules[example.path].max_texts_per_source
+        limit = 0 if not example.source else data.max_texts_per_source if limit is None else limit
+        cells[example.source, name, limit].append(replace(example, label=name))
+    chosen = [example for (*_, limit), cell in cells.items() for example in draw(cell, limit, recipe.seed, "most")]
+    if capped := sorted({str(source) for (source, _, limit), cell in cells.items() if 0 < limit < len(cell)}):
+        left_out = counted(len(examples) - len(chosen), "text")
+        log.warning("Training leaves out %s of %s, because of `max_texts_per_source`.", left_out, listing(capped))
     _check_classes(classes, chosen)
-    return classes, chosen, for_spans
+    return Sample(classes, chosen, span_examples)
 
 
-def _rule(path: str | None, recipe: Recipe) -> Mapping[str, Any]:
+def draw(examples: list[Example], limit: int, seed: int, purpose: str) -> list[Example]:
+    """At most `limit` of the examples, or all for 0. Whether one is drawn does not depend on their order."""
+    if not 0 < limit < len(examples):
+        return examples
+    return sorted(examples, key=lambda example: seeded(example.text, seed, purpose).random())[:limit]
+
+
+def _without(
+    examples: Sequence[Example], leave_out: Callable[[Example], bool], why: str
+) -> tuple[list[Example], list[Example]]:
+    if left_out := list(filter(leave_out, examples)):
+        log.warning("Training leaves out %s %s.", counted(len(left_out), "record"), why)
+    return [example for example in examples if not leave_out(example)], left_out
+
+
+def _rule(path: str | None, recipe: Recipe) -> FolderRule:
     folders = "/" + (path or "").replace("\\", "/")
-    return next((rule for part, rule in recipe.folders.items() if f"/{part}/" in folders), {})
+    return next((rule for part, rule in recipe.data.folders.items() if f"/{part}/" in folders), FolderRule())
 
 
-def _check_classes(classes: Sequence[str], examples: Sequence[Example]) -> None:
+def _check_classes(classes: Classes, examples: Sequence[Example]) -> None:
     if len(classes) < 2:
-        found = f"only the class {classes[0]!r}" if classes else "no labelled text"
-        raise StylometryError(f"The training data hold {found}. Give texts of two classes or more.")
+        held = f"only the class {classes[0]!r}" if classes else "no labelled text"
+        raise StylometryError(f"The training data hold {held}. Give texts of two classes or more.")
     for name in ("undecided", "error"):
         if name in classes:
             raise StylometryError(f"A class cannot be called {name!r}, which is a verdict of its own. Rename it.")
     groups = Counter(label for label, _ in {(example.label, example.group or example.text) for example in examples})
     for name in classes:
-        if groups[name] < FEWEST_GROUPS:
+        if groups[name] < MIN_GROUPS:
             raise StylometryError(
-                f"The class {name!r} has too few texts to fold: {groups[name]}, counting each group or repeated text "
-                f"once. Give it at least {FEWEST_GROUPS}, or leave it out."
+                f"The class {name!r} has too few texts for cross-validation: {groups[name]}, counting each group or "
+                f"repeated text once. Give it at least {MIN_GROUPS}, or leave it out."
             )

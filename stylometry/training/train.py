@@ -1,29 +1,35 @@
-"""Train a model from a recipe."""
+"""Training a model from a recipe."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from stylometry.errors import StylometryError, UsageError
 from stylometry.features.core.featureset import FeatureSet
+from stylometry.features.core.sides import HUMAN
 from stylometry.io.read.labels import Example
-from stylometry.learners.base import learner_class
-from stylometry.model.card import terms_of, training_facts
-from stylometry.model.language import fit_language
-from stylometry.model.model import QUANTILES, Model, parser_of
-from stylometry.model.stack import probabilities, wire
+from stylometry.model.model import QUANTILES, Model, ParserChoice, VerdictRules, Windows
+from stylometry.model.segmenter import Segmenter
+from stylometry.model.stack import probabilities
 from stylometry.model.thresholds import DEFAULT_FPR, Thresholds, fit_thresholds, rounded_up, texts_needed
+from stylometry.model.unjudgeable import Screen
 from stylometry.runtime.progress import OnProgress, Progress, ignore_progress
 from stylometry.text.cleanup import check_steps
-from stylometry.training.attacks import attack
+from stylometry.text.tokenizer import Tokenizer
+from stylometry.training.attacks import check_attack
 from stylometry.training.augment import augment
-from stylometry.training.fitting import fit_features, fit_members, fit_meta, fold_batches
+from stylometry.training.card import terms_of, training_facts
+from stylometry.training.fitting import Threads, fit_features, fit_members, fit_meta, fold_batches, try_members
 from stylometry.training.folds import source_weights
-from stylometry.training.open_set import fit_open_set_threshold
+from stylometry.training.language import fit_language
+from stylometry.training.open_set import MIN_CLASSES, fit_open_set_threshold
 from stylometry.training.recipe import Recipe
-from stylometry.training.sampling import HUMAN_MACHINE, choose
-from stylometry.training.segmenter import fit_segmenter
+from stylometry.training.sampling import Sample, choose
+from stylometry.training.segmenter import check_segmenter, fit_segmenter
+from stylometry.training.wiring import check_learners, wire
 
 log = logging.getLogger("stylometry")
 
@@ -38,81 +44,119 @@ class Trained:
     examples: Sequence[Example]  # after augmenting
 
 
+def check_recipe(recipe: Recipe) -> None:
+    """Refuse the mistakes that show without any data. `load_recipe` has checked all but the names of parts."""
+    try:
+        check_steps(recipe.text.cleanup)
+        for name in recipe.augment.attacks:
+            check_attack(name)
+        check_learners(recipe.learners, FeatureSet.from_settings(recipe.families).require())
+        if recipe.segmenter and recipe.segmenter.enabled:
+            check_segmenter(recipe.segmenter)
+    except UsageError as error:
+        raise StylometryError(f"Recipe {recipe.name}: {error}") from None
+
+
 def train(examples: Sequence[Example], recipe: Recipe, *, jobs: int = 1, progress: OnProgress | None = None) -> Trained:
-    progress = progress or ignore_progress
-    features = _checked_features(recipe)
-    classes, chosen, for_spans = choose(examples, recipe)
-    parser = parser_of(recipe, cache=True) if features.needs_parser else None
+    """Train on labelled examples. The recipe must have passed `check_recipe`."""
+    threads, features = Threads(jobs, progress or ignore_progress), FeatureSet.from_settings(recipe.families)
+    sample = choose(examples, recipe)
+    parser_choice = ParserChoice(recipe.text.parser, lemmas=recipe.text.lemmas)
+    parser = parser_choice.load(cache=True) if features.needs_parser else None
     if parser:
         parser.require()
-    progress(Progress("Preparing texts", 0, 1))
-    rows, batches, folds = fold_batches(augment(chosen, recipe, classes), recipe, parser)
+    threads.progress(Progress("Preparing texts", 0, 1))
+    rows, classes = augment(sample.examples, recipe, sample.classes), sample.classes
+    if (present := {row.label for row in rows}) - set(classes):  # splices have made up a class
+        classes = replace(classes, names=tuple(name for name in classes.numbering if name in present))
+    columns = list(features.for_classes(classes).columns)
+    members = wire(recipe.learners, columns, list(features.blocks), classes)
+    try_members(members, len(columns), len(classes))
+
+    rows, batches, folds = fold_batches(rows, recipe, parser)
     if parser:
-        parser.prefetch(
-            [batch.tokens for batch in batches], jobs, lambda done, total: progress(Progress("Parsing", done, total))
-        )
-    present = {row.label for row in rows}
-    classes = [name for name in recipe.classes if name in present] if present - set(classes) else classes
+        tokens = (batch.tokens for batch in batches)
+        parser.prefetch(tokens, jobs, lambda done, total: threads.progress(Progress("Parsing", done, total)))
     labels = np.array([classes.index(row.label) for row in rows])
-    features, inputs = fit_features(features, batches, labels, classes, folds, jobs, progress)
-    language = fit_language(recipe.language, [batch.tokens for batch in batches])
+    features, inputs = fit_features(features, batches, labels, classes, folds, threads)
+    screen = Screen(fit_language(recipe.text.language, batches), recipe.text.min_words)
     words = np.concatenate([np.diff(batch.tokens.word_starts) for batch in batches])
     del batches
-    members = wire(recipe.learners, list(features.columns), list(features.blocks))
-    members, margins = fit_members(members, inputs, labels, folds, recipe.seed, jobs, progress)
-    stack = fit_meta(members, margins, labels, folds.final, recipe.combine == "vote")
+
+    members, margins = fit_members(members, inputs, labels, folds, recipe.seed, threads)
+    stack = fit_meta(members, margins, labels, folds.final, recipe.stack.combine == "vote")
     held_out = stack.combine(margins)
     reference = {
         "ranges": _ranges(inputs.dense, labels),
         "margin_spread": {name: float(values.std(axis=0).mean()) for name, values in margins.items()},
     }
-    card = training_facts(chosen, folds, labels, probabilities(held_out))
-    model = Model(recipe.name, recipe, classes, features, stack, language, reference, card)
-    model = replace(model, parser_version=parser.version if parser else "")
-    if classes == HUMAN_MACHINE:
-        model = replace(model, thresholds=_thresholds(rows, held_out[:, 0], words, recipe, folds.by_source))
-    if recipe.open_set and (found := fit_open_set_threshold(members, inputs, labels, folds, jobs, progress)):
-        model = replace(model, least_fit=found[0], card=card | {"open_set": found[1]})
+    card = training_facts(recipe, sample.examples, folds, labels, probabilities(held_out))
+    rules = VerdictRules(recipe.verdict.undecided_margin, recipe.verdict.detect_first)
+    if recipe.verdict.open_set and (open_set := fit_open_set_threshold(members, inputs, labels, folds, threads)):
+        rules, card["open_set"] = replace(rules, open_set_threshold=open_set[0]), open_set[1]
+    elif recipe.verdict.open_set:
+        log.warning("Training leaves out `open_set`, which needs %d classes and an SVM on sparse blocks.", MIN_CLASSES)
     del inputs
-    if recipe.segmenter and classes == HUMAN_MACHINE:
-        sources = sorted({example.source for example in for_spans if example.source and example.machine_spans})
-        card |= {"segmenter_sources": sources, "terms": card["terms"] | terms_of(sources)}
-        segmenter = fit_segmenter(chosen, for_spans, recipe, jobs, progress)
-        model = replace(model, segmenter=segmenter, card=card)
+
+    model = Model(
+        name=recipe.name,
+        task=recipe.task,
+        classes=classes,
+        label_field=recipe.data.label_field,
+        tokenizer=Tokenizer(tuple(recipe.text.cleanup)),
+        parser_choice=replace(parser_choice, version=parser.version if parser else ""),
+        windows=Windows(recipe.text.window),
+        screen=screen,
+        features=features,
+        stack=stack,
+        verdict_rules=rules,
+        thresholds=_thresholds(rows, held_out[:, 0], words, recipe, folds.by_source) if classes.detects else None,
+        segmenter=_segmenter(sample, recipe, card, threads),
+        reference=reference,
+        card=card,
+        recipe=recipe.model_dump(exclude_none=True),
+    )
     return Trained(model, [row.label for row in rows], probabilities(held_out), rows)
 
 
-def _checked_features(recipe: Recipe) -> FeatureSet:
-    """A slip in the recipe shows before any long work."""
-    check_steps(recipe.cleanup)
-    for name in recipe.attacks:
-        attack([], name)
-    for name, table in recipe.learners.items():
-        learner_class(table.get("kind", name))
-    return FeatureSet(recipe.families).require()
+def _segmenter(sample: Sample, recipe: Recipe, card: dict[str, Any], threads: Threads) -> Segmenter | None:
+    """The segmenter, if the recipe asks for one and the data allow it. Its sources are added to `card`."""
+    if not recipe.segmenter or not recipe.segmenter.enabled:
+        return None
+    if not sample.classes.detects:
+        log.info("Training leaves out the segmenter, which is only for human against machine.")
+        return None
+    segmenter = fit_segmenter(sample, recipe, recipe.segmenter, threads)
+    if segmenter is None:
+        log.warning("Training leaves out the segmenter: too few texts have enough sentences to be spliced.")
+        return None
+    sources = sorted({example.source for example in sample.span_examples if example.source and example.machine_spans})
+    card |= {"segmenter_sources": sources, "terms": card["terms"] | terms_of(sources)}
+    return segmenter
 
 
 def _ranges(dense: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The `QUANTILES` of each column in each class."""
     ranges = np.full((labels.max() + 1, len(QUANTILES), dense.shape[1]), np.nan, np.float32)
-    for label, own in enumerate(ranges):
+    for label in range(len(ranges)):
         values = dense[labels == label]
         defined = np.isfinite(values).any(axis=0)
         if defined.any():
-            own[:, defined] = np.nanquantile(values[:, defined], QUANTILES, axis=0)
+            ranges[label][:, defined] = np.nanquantile(values[:, defined], QUANTILES, axis=0)
     return ranges
 
 
 def _thresholds(
     rows: Sequence[Example], logits: np.ndarray, words: np.ndarray, recipe: Recipe, by_source: bool
 ) -> Thresholds:
-    human = np.array([row.label == "human" for row in rows])
-    fit = human & (words >= recipe.min_words) & [not row.fields.get("damaged") for row in rows]
-    # Crops of one text are not so many independent texts.
-    first = np.zeros(len(rows), bool)
-    first[list({row.fields["original"]: i for i, row in enumerate(rows) if fit[i]}.values())] = True
-    fit = first if first.any() else human
+    human = np.array([row.label == HUMAN for row in rows])
+    usable = human & (words >= recipe.text.min_words) & [not row.fields.get("damaged") for row in rows]
+    # The crops of one text are not independent, so only one of them counts.
+    counted = list({row.fields["origin"]: i for i, row in enumerate(rows) if usable[i]}.values())
+    chosen = np.sort(counted) if counted else np.flatnonzero(human)
     origin = "corpora left out of training" if by_source else "held-out folds of the training data"
-    thresholds = fit_thresholds(logits[fit], words[fit], source_weights(rows, recipe.damping)[fit], origin)
+    weights = source_weights(rows, recipe.data.source_size_damping)
+    thresholds = fit_thresholds(logits[chosen], words[chosen], weights[chosen], origin)
     if thresholds.lowest_fpr > DEFAULT_FPR:
         log.warning(
             "The human texts support a false-positive rate of %g at best, so verdicts use that. 1%% needs %d of them.",

@@ -13,7 +13,6 @@ from stylometry.io.read.labels import Example
 from stylometry.judge.judge import Judge, Options
 from stylometry.learners.base import Learner
 from stylometry.model.model_file import load_model
-from stylometry.training.recipe import recipe_from
 from stylometry.training.train import train
 
 SAMPLES = [path.read_text("utf-8") for path in sorted((Path(__file__).parents[2] / "data/samples").glob("*.txt"))]

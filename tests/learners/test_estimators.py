@@ -11,11 +11,11 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_selection import f_classif
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import FunctionTransformer
+from stylometry.learners.safe_estimators import dump_estimator, load_estimator
 
 from stylometry.errors import StylometryError
 from stylometry.learners.base import make_learner
 from stylometry.learners.feature_selection import explained_variance
-from stylometry.learners.safe_estimators import dump_estimator, load_estimator
 from stylometry.learners.scaling import scaled
 from stylometry.model.archive import pack, unpack
 from stylometry.model.stack import probabilities, wire

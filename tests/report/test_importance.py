@@ -8,7 +8,6 @@ from stylometry.explain.importance import importance
 from stylometry.io.read.labels import Example
 from stylometry.model.model_file import load_model
 from stylometry.report.importance import write_importance
-from stylometry.training.recipe import recipe_from
 from stylometry.training.train import train
 
 PLANTED = {"ann": "<b>zebra", "bo": "quartz"}

@@ -16,7 +16,7 @@ import stylometry
 from stylometry.features.core.registry import FAMILIES, family_class
 from stylometry.text.arrays import take
 from stylometry.text.cleanup import STEPS
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 SAMPLES = [path.read_text("utf-8") for path in sorted((Path(__file__).parents[2] / "data/samples").glob("*.txt"))]
 SHIPPED = [f"{task}{tier}" for task in ("detect", "collab", "generator") for tier in ("", "-fast")]

@@ -6,7 +6,7 @@ import pytest
 from stylometry.errors import UsageError
 from stylometry.text import cleanup
 from stylometry.text.cleanup import STEPS
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 from stylometry.training.attacks import attack
 
 BODY = (
@@ -49,22 +49,22 @@ def test_each_step_removes_only_what_it_is_for(step, text, expected):
     ],
 )
 def test_non_prose_is_left_out(text):
-    assert cleaned(text, "apparatus") == BODY
+    assert cleaned(text, "non_prose") == BODY
 
 
 def test_an_indented_quotation_is_left_out_but_not_indented_paragraphs():
     text = f"{BODY} It says:\n\n    Water finds\n    its level.\n\n{BODY}"
-    assert cleaned(text, "apparatus", "lines") == f"{BODY} It says: {BODY}"
-    assert cleaned(f"\tIt says:\n\t{BODY}\n\t{BODY}", "apparatus").count("river") == 2
+    assert cleaned(text, "non_prose", "lines") == f"{BODY} It says: {BODY}"
+    assert cleaned(f"\tIt says:\n\t{BODY}\n\t{BODY}", "non_prose").count("river") == 2
 
 
 def test_prose_after_a_reference_list_is_kept():
-    assert cleaned(f"{BODY}\n\nReferences\n{ENTRIES[0]}\n\n{BODY}", "apparatus", "lines") == f"{BODY} {BODY}"
+    assert cleaned(f"{BODY}\n\nReferences\n{ENTRIES[0]}\n\n{BODY}", "non_prose", "lines") == f"{BODY} {BODY}"
 
 
 def test_the_word_references_in_prose_hides_nothing():
     text = f"References to the flood of 1953 are many. {BODY}"
-    assert cleaned(text, "apparatus") == text
+    assert cleaned(text, "non_prose") == text
 
 
 def test_clean_up_never_leaves_a_text_empty():
@@ -90,6 +90,6 @@ def test_the_quick_check_for_non_prose_misses_nothing_that_the_full_search_finds
         "".join(part + rng.choice(["\n", "\n\n", " \n", " "]) for part in rng.choices(parts, k=rng.randint(1, 6)))
         for _ in range(3000)
     ]
-    quick = tokenize(texts, ["apparatus"]).strings()
+    quick = tokenize(texts, ["non_prose"]).strings()
     monkeypatch.setattr(cleanup, "_may_hold_non_prose", lambda tokens, codes, starts: np.ones(len(starts) - 1, bool))
-    assert quick == tokenize(texts, ["apparatus"]).strings() != tokenize(texts).strings()
+    assert quick == tokenize(texts, ["non_prose"]).strings() != tokenize(texts).strings()

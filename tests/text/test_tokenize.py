@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from stylometry.text.cleanup import STEPS
 from stylometry.text.hashing import hash_strings, positions_in
 from stylometry.text.normalize import normalize
-from stylometry.text.tokenize import prepare, tokenize
+from stylometry.text.prepare import prepare
+from stylometry.text.tokenizer import tokenize
 from stylometry.text.tokens import counts_as_word, decode
 from stylometry.training.attacks import attack
 

@@ -15,7 +15,7 @@ import stylometry
 from stylometry.errors import StylometryError
 from stylometry.io.read.labels import Example
 from stylometry.judge.judge import Judge
-from stylometry.training.recipe import load_recipe
+from stylometry.training.recipe_files import load_recipe
 from stylometry.training.train import train
 from stylometry_cli.main import run
 

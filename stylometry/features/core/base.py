@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, cast
 
 import numpy as np
 
+from stylometry.features.core.sides import HUMAN_AND_MACHINE
+from stylometry.text.tokenizer import Tokenizer
 from stylometry.text.tokens import Tokens
 
 if TYPE_CHECKING:
@@ -50,25 +52,32 @@ class Stream:
 class Batch:
     """Texts with their tokens and, once a family asks for it, their parse."""
 
-    texts: Sequence[str]  # as given; for a window, its stretch of the text
+    texts: Sequence[str]  # as given; for a window, its part of the text
     tokens: Tokens
     parse: Callable[[Tokens], "Syntax"] | None = None
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)  # the one that made `tokens`
     text_offsets: np.ndarray | None = None  # for windows: where each of `texts` begins in the text as given
     whole_starts: np.ndarray | None = None  # for sentences: the `token_starts` of the texts that they were cut from
-    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    origins: np.ndarray | None = None  # in training: the number of the training text that each text was made from
+    _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(cls, texts: Sequence[str], tokenizer: Tokenizer, parse: Callable[[Tokens], "Syntax"] | None = None) -> Self:
+        """Tokenise `texts`."""
+        return cls(texts, tokenizer(texts), parse, tokenizer)
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def once(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
-        """What `compute` gives, kept with the batch, so that folds and families can share a look-up."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        return cast(_Value, self._memo[key])
+        """The result of `compute`, kept with the batch, so that folds and families can share it."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return cast(_Value, self._shared[key])
 
     def forget(self) -> None:
-        """Let go of the look-ups and the parse."""
-        self._memo.clear()
+        """Free the shared results and the parse."""
+        self._shared.clear()
         vars(self).pop("syntax", None)
 
     @cached_property
@@ -79,43 +88,67 @@ class Batch:
 
 
 class Family:
-    """A group of features. Its constructor takes the settings of its table in a recipe, as keywords.
+    """A group of features. Its settings are the keywords of its constructor, whose annotations give their ranges.
 
     It gives dense `columns` through `dense`, streams for sparse blocks through `stream`, or both.
     """
 
     name: ClassVar[str]
     summary: ClassVar[str]
-    version: ClassVar[int] = 1  # once released, a change to what it computes takes a new version
+    version: ClassVar[int] = 1  # of its columns and its views; after a release, any change needs a new class
+    parts: ClassVar[Mapping[str, int]] = {}  # the version of each other part that it is built on
+    aliases: ClassVar[Mapping[str, str]] = {}  # an earlier name of a setting or a view -> its name
     needs_parser: ClassVar[bool] = False
+    annotations: ClassVar[frozenset[str]] = frozenset()  # what it reads of a parse; keys of `syntax.ANNOTATIONS`
+    lemma_views: ClassVar[frozenset[str]] = frozenset()  # views that also read the annotation of their own name
     needs_fit: ClassVar[bool] = False  # its dense columns, or all that it gives, exist only after `fit`
-    needs_labels: ClassVar[bool] = False  # it also needs `learn`, and so is fitted inside folds
+    needs_labels: ClassVar[bool] = False  # it also needs `fit_supervised`, and so is fitted inside folds
+    words_per_second: ClassVar[int] = 1_500_000  # roughly, on one core; only used to size chunks and to estimate time
     views: ClassVar[Mapping[str, str]] = {}  # the streams that it offers: name -> what a term is ("tag sequence")
     default_blocks: ClassVar[Mapping[str, Mapping[str, Any]]] = {}  # view -> settings, where a recipe names none
+    token_score_column: ClassVar[str | None] = None  # the column that is the mean of `token_scores`, if it has them
+
+    classes: Sequence[str] = HUMAN_AND_MACHINE  # those of the training texts; some columns are named after them
 
     @property
     def columns(self) -> Sequence[Column]:
         return ()
 
+    @classmethod
+    def output_name(cls, view: str) -> str:
+        """The name of a view in columns and evidence. These never change, so a renamed view keeps its first name."""
+        return next((alias for alias, name in cls.aliases.items() if name == view), view)
+
+    @classmethod
+    def block_name(cls, view: str) -> str:
+        return f"{cls.name}.{cls.output_name(view)}"
+
     def require(self) -> None:
         """Raise `StylometryError`, before any long work, if an extra that it needs is not installed."""
 
     def dense(self, batch: Batch) -> np.ndarray:
-        """float64 [texts, columns]; NaN where a value is undefined."""
+        """The values of `columns`, as float64 [texts, columns], with NaN where a value is undefined."""
         return np.empty((len(batch), 0))
 
     def stream(self, batch: Batch, view: str) -> Stream:
+        """The symbols of one of `views`."""
+        raise NotImplementedError
+
+    def token_scores(self, batch: Batch, target: int) -> np.ndarray:
+        """How much each token speaks for the class `target` or, where the classes have two sides, for the second."""
         raise NotImplementedError
 
     def fit(self, batches: Sequence[Batch]) -> None:
         """Learn what needs no labels."""
 
-    def learn(self, batches: Sequence[Batch], labels: np.ndarray, weights: np.ndarray, classes: Sequence[str]) -> Self:
-        """A copy that has learned from the labels, one for each text of `batches`. Weight 0 leaves a text out."""
-        return self
+    def fit_supervised(self, batches: Sequence[Batch], labels: np.ndarray, weights: np.ndarray) -> None:
+        """Learn from each text's index into `classes`. A text with weight 0 is left out.
+
+        It is called on a shallow copy for each fold, so it must assign its attributes, not change them in place.
+        """
 
     def state(self) -> dict[str, Any]:
-        """What a model file must keep, beside the settings: arrays and JSON values."""
+        """What it has learned, for the model file: arrays and JSON values."""
         return {}
 
     def restore(self, state: Mapping[str, Any]) -> None:

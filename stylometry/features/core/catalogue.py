@@ -12,14 +12,14 @@ from typing import Any
 
 from stylometry.features.core.base import Column, Family
 from stylometry.features.core.registry import FAMILIES, family_class
-from stylometry.features.core.selection import Families, settings_of
+from stylometry.features.core.selection import Families, family_tables
 
 MARKER = "<!-- What follows is made by: python -m stylometry.features.core.catalogue docs/features.md -->"
 
 
 def catalogue(families: Families | None = None) -> list[dict[str, Any]]:
     """One row for each dense column of every family, or of those named. Fitted ones are shown as for `detect`."""
-    names = FAMILIES if families is None else settings_of(families)
+    names = FAMILIES if families is None else family_tables(families)
     return entries({f"{name}.{column.name}": column for name in names for column in family_class(name)().columns})
 
 

@@ -1,109 +1,181 @@
-"""The families of a recipe together, with their sparse blocks."""
+"""Several families together, with their sparse blocks."""
 
 from collections.abc import Mapping, Sequence
 from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from stylometry.errors import StylometryError
+from stylometry.errors import UsageError, suggest
 from stylometry.features.core.base import Batch, Column, Family
 from stylometry.features.core.registry import family_class
 from stylometry.features.terms.blocks import Block
+from stylometry.runtime.settings import check_names, check_values, keywords_of, resolve_settings, with_aliases_resolved
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
+# The keys that every family's table may hold beside the family's own settings.
+_COMMON_KEYS = {"blocks": dict[str, dict[str, Any]], "only": Sequence[str] | set[str], "skip": Sequence[str] | set[str]}
 
+
+@dataclass(frozen=True)
+class _Choice:
+    """How a family was made, and which of its dense columns are kept."""
+
+    settings: Mapping[str, Any]  # with all defaults
+    only: Sequence[str] | None = None
+    skip: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class FeatureSet:
-    """`settings` maps each family to its keywords, and beside them may hold
+    """The families of a recipe or a model. `from_settings` makes a new one, and `restored` a saved one."""
 
-    - `blocks`: view -> `orders` and `terms`, in place of the family's default blocks; `{}` for none;
-    - `only` or `skip`: names of dense columns to keep, or to leave out.
-    """
+    families: Mapping[str, Family]
+    blocks: Mapping[str, Block]  # by their names in columns, such as "ngrams.word"
+    _choices: Mapping[str, _Choice]
 
-    def __init__(self, settings: Mapping[str, Mapping[str, Any]]) -> None:
-        self.settings = settings
-        self.families: dict[str, Family] = {}
-        self.blocks: dict[str, Block] = {}
-        self._kept: dict[str, list[int]] = {}
-        for name, table in settings.items():
-            own = {key: value for key, value in table.items() if key not in ("blocks", "only", "skip")}
-            try:
-                self.families[name] = family = family_class(name)(**own)
-                for view, block in table.get("blocks", family.default_blocks).items():
-                    self.blocks[f"{name}.{view}"] = Block(family, view, **block)
-            except (TypeError, AttributeError) as error:
-                raise StylometryError(f"The family {name} has a wrong setting: {error}. See docs/recipes.md.") from None
+    @classmethod
+    def from_settings(cls, tables: Mapping[str, Mapping[str, Any]]) -> Self:
+        """The newest version of each family, with the settings in its table. A table may also hold
+
+        - `blocks`: the settings of a sparse block for each view, in place of the family's default blocks;
+        - `only` or `skip`: the names of dense columns to keep, or to leave out.
+        """
+        families, blocks, choices = {}, {}, {}
+        for name, table in tables.items():
+            make, place, table = family_class(name), f"The family {name}", with_plain_names(name, table)
+            check_names(table, [*keywords_of(make), *_COMMON_KEYS], place, make.aliases)
+            check_values(table, _COMMON_KEYS, place)
+            given = {key: value for key, value in table.items() if key not in _COMMON_KEYS}
+            choices[name] = _Choice(resolve_settings(given, make, place), table.get("only"), table.get("skip", ()))
+            families[name] = family = make(**choices[name].settings)
+            for view, settings in table.get("blocks", family.default_blocks).items():
+                if "blocks" in table:
+                    resolve_settings(settings, Block, f"The block {name}.{view}")
+                blocks[family.block_name(view)] = Block(family, view, **settings)
+        return cls(families, blocks, choices)
 
     @property
     def needs_parser(self) -> bool:
         return any(family.needs_parser for family in self.families.values())
 
+    @property
+    def words_per_second(self) -> int:
+        """The rough speed of the slowest family."""
+        return min((family.words_per_second for family in self.families.values()), default=Family.words_per_second)
+
+    @property
+    def token_scorer(self) -> Family | None:
+        """The first family that gives `token_scores`."""
+        return next((family for family in self.families.values() if family.token_score_column), None)
+
     def require(self) -> Self:
+        """Raise `StylometryError` if a family needs an extra that is not installed."""
         for family in self.families.values():
             family.require()
         return self
 
-    @property
+    @cached_property
     def columns(self) -> dict[str, Column]:
         """The dense columns in order, by their full names."""
-        every = {name: family.columns for name, family in self.families.items()}
-        return {f"{name}.{own[i].name}": own[i] for name, own in every.items() for i in self._indices(name)}
+        return {name: column for family in self.families for name, column in self.columns_of(family).items()}
 
-    def _indices(self, name: str) -> list[int]:
-        if name not in self._kept:
-            names = [column.name for column in self.families[name].columns]
-            only, skip = self.settings[name].get("only", names), self.settings[name].get("skip", ())
-            if unknown := sorted({*only, *skip} - set(names)):
-                raise StylometryError(f"There is no column {name}.{unknown[0]}. See `stylometry features --list`.")
-            kept = set(only) - set(skip)
-            self._kept[name] = [i for i, column in enumerate(names) if column in kept]
-        return self._kept[name]
+    def columns_of(self, name: str) -> dict[str, Column]:
+        """The kept columns of one family, by their full names."""
+        columns = self.families[name].columns
+        return {f"{name}.{columns[i].name}": columns[i] for i in self._kept(name)}
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        return {}
+
+    def _kept(self, name: str) -> list[int]:
+        if name not in self._positions:
+            names, choice = [column.name for column in self.families[name].columns], self._choices[name]
+            only = names if choice.only is None else choice.only
+            if unknown := sorted({*only, *choice.skip} - set(names)):
+                raise UsageError(f"There is no column {name}.{unknown[0]}. {suggest(unknown[0], names)}")
+            kept = set(only) - set(choice.skip)
+            self._positions[name] = [i for i, column in enumerate(names) if column in kept]
+        return self._positions[name]
+
+    def for_classes(self, classes: Sequence[str]) -> Self:
+        """A copy with the columns that these classes will give, to check names before any fitting."""
+        families = {name: copy(family) for name, family in self.families.items()}
+        for family in families.values():
+            family.classes = list(classes)
+        return replace(self, families=families)
 
     def fit(self, batches: Sequence[Batch]) -> Self:
-        """Learn all that needs no labels."""
+        """Learn all that needs no labels, such as vocabularies."""
         parts: list[Family | Block] = [*self.families.values(), *self.blocks.values()]
         for part in parts:
             part.fit(batches)
-        self._kept = {}
         return self
 
-    def learn(self, batches: Sequence[Batch], labels: np.ndarray, weights: np.ndarray, classes: Sequence[str]) -> Self:
-        """A copy that has learned from the labels. Weight 0 leaves a text out."""
-        learned = copy(self)
-        learned._kept = {}
-        learned.families = {name: own.learn(batches, labels, weights, classes) for name, own in self.families.items()}
-        return learned
+    def fit_supervised(
+        self, batches: Sequence[Batch], labels: np.ndarray, weights: np.ndarray, classes: Sequence[str]
+    ) -> Self:
+        """A copy that has learned from the labels. A text with weight 0 is left out."""
+        families = self.for_classes(classes).families
+        for family in families.values():
+            family.fit_supervised(batches, labels, weights)
+        return replace(self, families=families)
 
     def dense_of(self, name: str, batch: Batch) -> np.ndarray:
-        """The kept columns of one family."""
-        kept = self._indices(name)
+        """The values of the kept columns of one family."""
+        kept = self._kept(name)
         if not kept:
             return np.empty((len(batch), 0))
         values = self.families[name].dense(batch)
         return values if len(kept) == values.shape[1] else values[:, kept]
 
     def dense(self, batch: Batch) -> np.ndarray:
-        """float64 [texts, columns]."""
+        """The values of all dense columns, as float64 [texts, columns]."""
         return np.hstack([self.dense_of(name, batch) for name in self.families])
 
     def sparse(self, batch: Batch) -> dict[str, "csr_matrix"]:
         return {name: block.transform(batch) for name, block in self.blocks.items()}
 
     def state(self) -> dict[str, Any]:
+        """All that the values depend on. No default of a later release can change a restored copy."""
         return {
-            "versions": {name: family.version for name, family in self.families.items()},
-            "families": {name: family.state() for name, family in self.families.items()},
-            "blocks": {name: block.state() for name, block in self.blocks.items()},
+            name: {
+                "version": family.version,
+                "parts": family.parts,
+                "settings": self._choices[name].settings,
+                "columns": [column.name for column in self.columns_of(name).values()],
+                "learned": family.state(),
+                "blocks": {
+                    block.view: {"settings": block.settings, "learned": block.state()}
+                    for block in self.blocks.values()
+                    if block.family.name == name
+                },
+            }
+            for name, family in self.families.items()
         }
 
-    def restore(self, state: Mapping[str, Any]) -> Self:
-        for name, family in self.families.items():
-            if state["versions"][name] != family.version:
-                raise StylometryError(f"it needs version {state['versions'][name]} of the family {name}")
-            family.restore(state["families"][name])
-        for name, block in self.blocks.items():
-            block.restore(state["blocks"][name])
-        self._kept = {}
-        return self
+    @classmethod
+    def restored(cls, state: Mapping[str, Any]) -> Self:
+        families, blocks, choices = {}, {}, {}
+        for name, saved in state.items():
+            families[name] = family = family_class(name, saved["version"])(**saved["settings"])
+            family.restore(saved["learned"])
+            choices[name] = _Choice(saved["settings"], saved["columns"])
+            for view, saved_block in saved["blocks"].items():
+                blocks[family.block_name(view)] = block = Block(family, view, **saved_block["settings"])
+                block.restore(saved_block["learned"])
+        return cls(families, blocks, choices)
+
+
+def with_plain_names(family: str, table: Mapping[str, Any]) -> dict[str, Any]:
+    """A family's table, with the aliases of its settings and views resolved."""
+    aliases, place = family_class(family).aliases, f"The family {family}"
+    return {
+        key: with_aliases_resolved(value, aliases, place) if isinstance(value, Mapping) else value
+        for key, value in with_aliases_resolved(table, aliases, place).items()
+    }

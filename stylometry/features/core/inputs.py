@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from os import PathLike
 from typing import Any
@@ -12,19 +12,19 @@ import numpy as np
 from stylometry.errors import StylometryError, UsageError
 from stylometry.features.core.base import Batch
 from stylometry.io.read.records import Record
-from stylometry.syntax.arrays import Syntax
 from stylometry.syntax.assemble import annotations_of, syntax_from_docs
 from stylometry.syntax.parser import Parser
 from stylometry.syntax.trees import external_trees
-from stylometry.text.tokenize import tokenize
+from stylometry.syntax.trees.penn import read_brackets
+from stylometry.text.tokenizer import Tokenizer
+from stylometry.text.tokens import in_chunks
 
-_BATCH_CHARACTERS = 1_000_000  # enough to spread the cost of a call, and little enough to bound memory
-_BATCH_TEXTS = 4_000
 _TEXT, _DOC, _TREE = range(3)
+_CHARACTERS_OF_PARSED_TEXT = 2000  # a doc or a tree counts as a text of this length when a batch is filled
 
 
-def as_items(texts: Any) -> list[Any]:
-    """The strings, spaCy docs and trees of a list, a generator, or a pandas, NumPy or Arrow column."""
+def text_column(texts: Any) -> Iterable[Any]:
+    """The items of a list, a generator, or a pandas, NumPy or Arrow column. Anything else is refused."""
     if isinstance(texts, str | bytes | PathLike) or _is_spacy(texts, "Doc") or _is_spacy(texts, "Span"):
         raise UsageError(
             f"Expected a list of texts, not a single {type(texts).__name__}: pass [text], "
@@ -32,13 +32,18 @@ def as_items(texts: Any) -> list[Any]:
         )
     if len(shape := getattr(texts, "shape", ())) > 1:
         if shape[1:] != (1,):
-            raise UsageError(f"Expected one column of texts, not a table of shape {shape}: pass the text column alone.")
+            raise UsageError(f"Expected one column of texts, not a table of shape {shape}: pass only the text column.")
         texts = texts.column(0) if hasattr(texts, "num_columns") else np.asarray(texts)[:, 0]
     if hasattr(texts, "to_pylist"):
         texts = texts.to_pylist()
     if isinstance(texts, Mapping) or not isinstance(texts, Iterable):
         raise UsageError(f"Expected a list of texts, not a {type(texts).__name__}: pass a list or a column of strings.")
-    return [item if type(item) is str else _checked(item, number) for number, item in enumerate(texts)]
+    return texts
+
+
+def as_items(texts: Any) -> list[Any]:
+    """The strings, spaCy docs and trees of a `text_column`. Any other item is refused."""
+    return [item if type(item) is str else _checked(item, number) for number, item in enumerate(text_column(texts))]
 
 
 def _checked(item: Any, number: int) -> Any:
@@ -56,8 +61,8 @@ def _checked(item: Any, number: int) -> Any:
         return ""
     if item is None or type(item).__name__ == "NAType" or (isinstance(item, float) and np.isnan(item)):
         raise UsageError(f'The text at position {number} is missing: drop it, or fill it in, as with .fillna("").')
-    remedy = "decode it first" if isinstance(item, bytes) else "pass strings or spaCy Docs"
-    raise UsageError(f"The text at position {number} is of type {type(item).__name__}: {remedy}.")
+    fix = "decode it first" if isinstance(item, bytes) else "pass strings or spaCy Docs"
+    raise UsageError(f"The text at position {number} is of type {type(item).__name__}: {fix}.")
 
 
 def _is_spacy(item: object, kind: str) -> bool:
@@ -71,19 +76,18 @@ class Batcher:
 
     parser: Parser
     needs: frozenset[str]
-    cleanup: Sequence[str] = ()
-    bracketed: bool = True  # whether a string in Penn brackets is a tree
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)
+    trees_in_strings: bool = True  # whether a string that is wholly Penn brackets is a tree
 
     def __call__(self, items: Sequence[Any]) -> Iterator[Batch]:
-        """At least one batch, so that no texts give a table of no rows."""
+        """There is always one batch, so that no texts give a table of no rows."""
         if not items:
-            yield Batch([], tokenize([]), lambda _: syntax_from_docs([]))
+            yield Batch.of([], self.tokenizer, lambda _: syntax_from_docs([]))
         first = 0
         for kind, run in groupby(self._kinds(items)):
-            stop = first + len(list(run))
-            for begin, end in _cuts(items, first, stop):
-                yield self._batch(kind, items[begin:end], begin)
-            first = stop
+            for chunk in in_chunks(items[first : first + len(list(run))], _size):
+                yield self._batch(kind, chunk, first)
+                first += len(chunk)
 
     def _kinds(self, items: Sequence[Any]) -> list[int]:
         kinds = [self._kind(item) for item in items]
@@ -95,10 +99,22 @@ class Batcher:
         if isinstance(item, str):
             if not item or item.isspace():
                 return None
-            return _TREE if self.bracketed and external_trees.is_tree(item) else _TEXT
+            return _TREE if self.trees_in_strings and self._is_meant_as_tree(item) else _TEXT
         if _is_spacy(item, "Doc"):
             return _DOC if self.needs and self.needs <= annotations_of([item]) else _TEXT
         return _TREE
+
+    def _is_meant_as_tree(self, text: str) -> bool:
+        """Prose may begin like a tree. A malformed tree is an error only where the families want nothing but trees."""
+        if not external_trees.is_tree(text):
+            return False
+        if wants_only_trees(self.needs) and text.rstrip().endswith(")"):
+            return True
+        try:
+            read_brackets(text, "")
+        except StylometryError:
+            return False
+        return True
 
     def _batch(self, kind: int, items: Sequence[Any], first: int) -> Batch:
         if kind == _TREE:
@@ -107,21 +123,17 @@ class Batcher:
                     'Constituent trees hold no dependency parse: name the families, as in families=["constituents"].'
                 )
             texts, syntax = external_trees.read_trees(items, first)
-            return self._parsed(texts, syntax)
-        texts = [item if isinstance(item, str) else item.text for item in items]
-        if kind == _DOC:
-            return self._parsed(texts, syntax_from_docs(items))
-        return Batch(texts, tokenize(texts, self.cleanup), self.parser)
-
-    def _parsed(self, texts: Sequence[str], syntax: Syntax) -> Batch:
-        return Batch(texts, tokenize(texts, self.cleanup), lambda _: syntax)
+        else:
+            texts = [item if isinstance(item, str) else item.text for item in items]
+            if kind == _TEXT:
+                return Batch.of(texts, self.tokenizer, self.parser)
+            syntax = syntax_from_docs(items)
+        return Batch.of(texts, self.tokenizer, lambda _: syntax)
 
 
-def _cuts(items: Sequence[Any], first: int, stop: int) -> Iterator[tuple[int, int]]:
-    size = 0
-    for number in range(first, stop):
-        item = items[number]
-        size += len(item) if isinstance(item, str) else _BATCH_CHARACTERS // 500
-        if size >= _BATCH_CHARACTERS or number + 1 - first >= _BATCH_TEXTS or number + 1 == stop:
-            yield first, number + 1
-            first, size = number + 1, 0
+def wants_only_trees(needs: frozenset[str]) -> bool:
+    return "trees" in needs and needs <= external_trees.ANNOTATIONS
+
+
+def _size(item: Any) -> int:
+    return len(item) if isinstance(item, str) else _CHARACTERS_OF_PARSED_TEXT

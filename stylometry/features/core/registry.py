@@ -1,33 +1,38 @@
-"""The table of feature families. A module is imported only when its family is asked for."""
+"""The table of feature families and their versions. A module is imported only when its family is asked for."""
 
-from importlib import import_module
-
-from stylometry.errors import UsageError
+from stylometry.errors import UsageError, suggest
 from stylometry.features.core.base import Family
+from stylometry.runtime.versions import import_object, of_version
 
 FAMILIES = {
-    "shape": "shape:Shape",
-    "function_words": "function_words:FunctionWords",
-    "diversity": "diversity:Diversity",
-    "entropy": "entropy:Entropy",
-    "layout": "layout:TextLayout",
-    "ngrams": "ngrams:Ngrams",
-    "correlation": "correlation:Correlation",
-    "surprisal": "surprisal:Surprisal",
-    "passages": "passages:Passages",
-    "pos": "pos:Pos",
-    "dependency": "dependency:Dependency",
-    "constituents": "constituents:Constituents",
-    "tfidf": "tfidf:TfIdf",
-    "compression": "compression:Compression",
-    "lm": "lm:Lm",
-    "embedding": "embedding:Embedding",
+    "shape": {1: ".shape:Shape"},
+    "function_words": {1: ".function_words:FunctionWords"},
+    "diversity": {1: ".diversity:Diversity"},
+    "entropy": {1: ".entropy:Entropy"},
+    "layout": {1: ".layout:TextLayout"},
+    "ngrams": {1: ".ngrams:Ngrams"},
+    "correlation": {1: ".correlation:Correlation"},
+    "surprisal": {1: ".surprisal:Surprisal"},
+    "passages": {1: ".passages:Passages"},
+    "pos": {1: ".pos:Pos"},
+    "dependency": {1: ".dependency:Dependency"},
+    "constituents": {1: ".constituents:Constituents"},
+    "tfidf": {1: ".tfidf:TfIdf"},
+    "compression": {1: ".compression:Compression"},
+    "lm": {1: ".lm:Lm"},
+    "embedding": {1: ".embedding:Embedding"},
 }
 
 
-def family_class(name: str) -> type[Family]:
-    if name not in FAMILIES:
-        raise UsageError(f"There is no feature family {name!r}. Choose from: {', '.join(FAMILIES)}.")
-    module, _, attribute = FAMILIES[name].partition(":")
-    found: type[Family] = getattr(import_module(f"stylometry.features.families.{module}"), attribute)
-    return found
+def family_class(name: str, version: int | None = None) -> type[Family]:
+    """The class of a family, in its newest version unless `version` is given."""
+    if name not in FAMILIES and version is None:
+        raise UsageError(f"There is no feature family {name!r}. {suggest(name, FAMILIES)}")
+    path = of_version(FAMILIES.get(name, {}), version, f"the family {name}")
+    family: type[Family] = import_object(path, "stylometry.features.families")
+    return family
+
+
+def family_of(name: str) -> str:
+    """The family of a column or a block, such as "shape" for "shape.commas"."""
+    return name.partition(".")[0]

@@ -1,61 +1,61 @@
-"""From the `families` that a caller names to the settings of a `FeatureSet`."""
+"""From the `families` that a caller names to a `FeatureSet`."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from stylometry.errors import UsageError
+from stylometry.errors import UsageError, option
 from stylometry.features.core.featureset import FeatureSet
 from stylometry.features.core.registry import family_class
 
 Families = str | Iterable[str] | Mapping[str, Mapping[str, Any] | None]
-Settings = dict[str, dict[str, Any]]
+FamilyTables = dict[str, dict[str, Any]]
 
 # Spelled out, so that a new family does not change the columns that existing programs get.
 DEFAULT_FAMILIES = ("shape", "function_words", "diversity", "entropy", "layout", "pos", "dependency", "constituents")
-_LEMMA_VIEWS = frozenset({"lemmas", "morphology"})
 
 
-def settings_of(families: Families) -> Settings:
-    """Each family's settings. A string holds names between commas."""
+def family_tables(families: Families) -> FamilyTables:
+    """The settings of each family. A string holds names between commas."""
     if isinstance(families, str):
         families = [name.strip() for name in families.split(",") if name.strip()]
     if not isinstance(families, Iterable):
-        raise UsageError(f'families must be a list of names, such as ["diversity"], not {families!r}.')
+        raise UsageError(f'{option("families")} must be a list of names, such as ["diversity"], not {families!r}.')
     if isinstance(families, set | frozenset):
         families = sorted(families)
     pairs = families.items() if isinstance(families, Mapping) else [(str(name), None) for name in families]
-    settings = {}
-    for name, own in pairs:
-        family_class(name)
-        if not isinstance(own, Mapping | None):
-            raise UsageError(f"The settings of the family {name} must be a dict, not {own!r}.")
-        settings[name] = dict(own or {})
-    if not settings:
-        raise UsageError("No feature family is named: name at least one, or leave the choice out.")
-    return settings
+    tables = {}
+    for name, settings in pairs:
+        family_class(name)  # refuses an unknown name
+        if not isinstance(settings, Mapping | None):
+            raise UsageError(f"The settings of the family {name} must be a dict, not {settings!r}.")
+        tables[name] = dict(settings or {})
+    if not tables:
+        raise UsageError(f"No feature family is named: name at least one, or leave {option('families')} out.")
+    return tables
 
 
-def default_settings(annotations: frozenset[str] | None = None) -> Settings:
+def default_tables(annotations: frozenset[str] | None = None) -> FamilyTables:
     """The default families, or those of them that a parse with these annotations allows."""
-    return {name: {} for name in DEFAULT_FAMILIES if annotations is None or _reads(name) <= annotations}
+    return {
+        name: {} for name in DEFAULT_FAMILIES if annotations is None or family_class(name).annotations <= annotations
+    }
 
 
-def feature_set(settings: Settings) -> FeatureSet:
+def feature_set(tables: FamilyTables) -> FeatureSet:
     """A family that needs no fitting gives only its dense columns, unless its settings ask for sparse blocks."""
-    return FeatureSet(
-        {name: own if family_class(name).needs_fit else {"blocks": {}} | own for name, own in settings.items()}
+    return FeatureSet.from_settings(
+        {name: table if family_class(name).needs_fit else {"blocks": {}} | table for name, table in tables.items()}
     )
 
 
 def annotations_read(features: FeatureSet) -> frozenset[str]:
     """What a parse must hold for these features."""
-    views = {block.view for block in features.blocks.values()}
-    return frozenset(views & _LEMMA_VIEWS).union(*map(_reads, features.families))
+    return _view_annotations(features).union(*(family.annotations for family in features.families.values()))
 
 
 def reads_lemmas(features: FeatureSet) -> bool:
-    return bool(annotations_read(features) & _LEMMA_VIEWS)
+    return bool(_view_annotations(features))
 
 
-def _reads(name: str) -> frozenset[str]:
-    return getattr(family_class(name), "annotations", frozenset())
+def _view_annotations(features: FeatureSet) -> frozenset[str]:
+    return frozenset(block.view for block in features.blocks.values() if block.view in block.family.lemma_views)

@@ -1,7 +1,6 @@
 """What the families that read a parse have in common."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar
 
 import numpy as np
 
@@ -17,7 +16,7 @@ class SyntacticFamily(Family):
     """A family that reads the parse."""
 
     needs_parser = True
-    annotations: ClassVar[frozenset[str]]  # the annotations that it reads, as keys of `syntax.arrays.ANNOTATIONS`
+    words_per_second = 12_000
 
     def _syntax(self, batch: Batch) -> Syntax:
         for annotation in sorted(self.annotations):

@@ -1,13 +1,10 @@
-"""The shape of a running sum along a text, and the two sides that such a sum tells apart."""
-
-from collections.abc import Sequence
+"""The shape of a running sum along a text."""
 
 import numpy as np
 
 from stylometry.features.core.base import Column
 from stylometry.runtime.jit import kernel
 
-MACHINE_WRITTEN = ("machine", "polished", "humanized")  # classes whose every sentence a machine put into words
 STRETCH = 24  # tokens, about one sentence
 
 # Column name -> its meaning, where {} stands for what is summed, and its formula.
@@ -28,19 +25,6 @@ _MEASURES = {
     "after": ("{} after its sharpest change", "mean of the steps from the change point on"),
 }
 _ROW = np.dtype([(name, np.float64) for name in _MEASURES])
-
-
-def sides_of(classes: Sequence[str]) -> np.ndarray | None:
-    """For each class 0, 1 or -1 (neither), where the classes fall into two sides."""
-    if len(classes) == 2:
-        return np.arange(2)
-    if "human" in classes and set(classes) & set(MACHINE_WRITTEN):
-        return np.array([0 if name == "human" else 1 if name in MACHINE_WRITTEN else -1 for name in classes])
-    return None
-
-
-def second_side(classes: Sequence[str]) -> str:
-    return classes[1] if len(classes) == 2 else "machine"
 
 
 def trajectory_columns(prefix: str, what: str) -> list[Column]:

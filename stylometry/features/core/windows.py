@@ -1,41 +1,67 @@
 """The same batch cut into windows or sentences, without tokenising again."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 
 from stylometry.features.core.base import Batch
+from stylometry.text.tokens import counts_as_word
 
-_SNAP = 60  # tokens that a cut may move to reach the start of a sentence
-
-
-def cut(batch: Batch, token_starts: np.ndarray, owner: np.ndarray) -> Batch:
-    """A batch of the pieces that begin at `token_starts`. `owner` is the text of each; every text has a piece."""
-    first = np.append(True, owner[1:] != owner[:-1])[: len(owner)]
-    offsets = np.where(first, 0, np.append(batch.tokens.source_begin, 0)[token_starts[:-1]])
-    ends = [None if last else end for last, end in zip(np.roll(first, -1), np.roll(offsets, -1).tolist(), strict=True)]
-    texts = [batch.texts[i][a:b] for i, a, b in zip(owner.tolist(), offsets.tolist(), ends, strict=True)]
-    return Batch(texts, batch.tokens.regroup(token_starts), batch.parse, offsets)
+_MAX_SHIFT = 60  # tokens that a cut may move to reach the start of a sentence; about two long sentences
 
 
-def windows(batch: Batch, most_words: int) -> tuple[Batch, np.ndarray]:
-    """Each text in the fewest equal parts of about `most_words` at most, and the text of each part."""
+def equal_windows(batch: Batch, max_words: int) -> tuple[Batch, np.ndarray]:
+    """Each text in the fewest equal parts of about `max_words` at most, and the text that owns each part."""
     tokens = batch.tokens
     words = np.diff(tokens.word_starts)
-    if not most_words or not (words > most_words).any():
+    if not max_words or not (words > max_words).any():
         return batch, np.arange(len(batch))
-    parts = np.maximum(-(-words // most_words), 1)
-    owner = np.repeat(np.arange(len(batch)), parts)
-    part = np.arange(len(owner)) - np.searchsorted(owner, owner)
-    lengths = np.diff(tokens.token_starts)[owner]
-    starts = tokens.token_starts[owner] + part * lengths // parts[owner]
+    owner, number = _numbered_windows(words, max_words)
+    lengths, parts = np.diff(tokens.token_starts)[owner], np.bincount(owner)[owner]
+    starts = tokens.token_starts[owner] + number * lengths // parts
     after = np.searchsorted(tokens.sentence_starts, starts)
     later, earlier = tokens.sentence_starts[after], tokens.sentence_starts[np.maximum(after - 1, 0)]
     nearest = np.where(later - starts <= starts - earlier, later, earlier)
-    reach = np.minimum(_SNAP, lengths // parts[owner] // 3)
-    starts = np.where(np.abs(nearest - starts) <= reach, nearest, starts)
-    return cut(batch, np.append(starts, len(tokens.kind)), owner), owner
+    starts = np.where(np.abs(nearest - starts) <= np.minimum(_MAX_SHIFT, lengths // parts // 3), nearest, starts)
+    return _cut(batch, starts, owner), owner
+
+
+# How a model cuts a long text for scoring, by version.
+WINDOWING: dict[int, Callable[[Batch, int], tuple[Batch, np.ndarray]]] = {1: equal_windows}
+
+
+def fixed_windows(batch: Batch, size: int) -> tuple[Batch, np.ndarray]:
+    """Each text in windows of exactly `size` words but for the last, and the text that owns each window."""
+    tokens = batch.tokens
+    owner, number = _numbered_windows(np.diff(tokens.word_starts), size)
+    starts, later = tokens.token_starts[owner], number > 0
+    word_tokens, word = np.flatnonzero(counts_as_word(tokens.kind)), (tokens.word_starts[owner] + number * size)[later]
+    # The quotation mark or bracket that opens a sentence goes with it.
+    sentence = tokens.sentence_starts[np.searchsorted(tokens.sentence_starts, word_tokens[word], "right") - 1]
+    starts[later] = np.where(sentence > word_tokens[word - 1], sentence, word_tokens[word])
+    return _cut(batch, starts, owner), owner
 
 
 def sentences(batch: Batch) -> Batch:
-    """Each sentence as a text, for the families that read tokens alone."""
+    """Each sentence as a text, for the families that read only tokens."""
     tokens, starts = batch.tokens, batch.tokens.sentence_starts
-    return Batch([""] * (len(starts) - 1), tokens.regroup(starts), batch.parse, whole_starts=tokens.token_starts)
+    origins = None if batch.origins is None else np.repeat(batch.origins, np.diff(tokens.text_sentences))
+    texts, regrouped = [""] * (len(starts) - 1), tokens.regroup(starts)
+    return replace(batch, texts=texts, tokens=regrouped, whole_starts=tokens.token_starts, origins=origins)
+
+
+def _numbered_windows(words: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each window, its text and its number within that text. Even an empty text has one."""
+    owner = np.repeat(np.arange(len(words)), np.maximum(-(-words // size), 1))
+    return owner, np.arange(len(owner)) - np.searchsorted(owner, owner)
+
+
+def _cut(batch: Batch, first_tokens: np.ndarray, owner: np.ndarray) -> Batch:
+    """A batch of the pieces that begin at `first_tokens`."""
+    first = np.append(True, owner[1:] != owner[:-1])[: len(owner)]
+    offsets = np.where(first, 0, np.append(batch.tokens.source_begin, 0)[first_tokens])
+    ends = [None if last else end for last, end in zip(np.roll(first, -1), np.roll(offsets, -1).tolist(), strict=True)]
+    texts = [batch.texts[i][a:b] for i, a, b in zip(owner.tolist(), offsets.tolist(), ends, strict=True)]
+    tokens = batch.tokens.regroup(np.append(first_tokens, len(batch.tokens.kind)))
+    return replace(batch, texts=texts, tokens=tokens, text_offsets=offsets, origins=None)

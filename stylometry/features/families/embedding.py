@@ -19,6 +19,7 @@ class Embedding(Family):
     """Embeds each text with `model`, a name or a folder. `window` is in tokens. `cache` keeps embeddings on disk."""
 
     name = "embedding"
+    words_per_second = 500
     summary = (
         "The mean of a pretrained encoder's last hidden states over all tokens, scaled to length 1. Needs the lm extra."
     )

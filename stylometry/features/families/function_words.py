@@ -10,7 +10,7 @@ from stylometry.features.core.base import Batch, Column, Family
 from stylometry.features.core.counting import per_100_words, ratio, tally
 from stylometry.text.hashing import hash_strings, positions_in
 from stylometry.text.languages.english.function_words import CLASSES
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import Tokenizer
 
 _CALLED = {name: called for name, called, _ in CLASSES}
 _Groups = list[tuple[str, list[str]]]  # class and members; a plain list is one class without a name
@@ -88,7 +88,7 @@ def _normalised(words: Iterable[str]) -> list[str]:
     if isinstance(words, str) or not isinstance(words, Iterable):
         raise UsageError(f'Function words must be a list, such as ["the", "of"], not {words!r}.')
     given = list(words)
-    tokens = tokenize([word if isinstance(word, str) else "" for word in given])
+    tokens = Tokenizer(version=1)([word if isinstance(word, str) else "" for word in given])
     for word, count, word_count in zip(given, np.diff(tokens.token_starts), np.diff(tokens.word_starts), strict=True):
         if count != 1 or word_count != 1:
             raise UsageError(f"The function word {word!r} is not one word: list single words, without punctuation.")

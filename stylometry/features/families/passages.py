@@ -1,34 +1,40 @@
 """A score for each sentence from a linear model of single sentences, and the shape of those scores along the text."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from stylometry.errors import StylometryError
 from stylometry.features.core.base import Batch, Column, Family
-from stylometry.features.core.trajectory import STRETCH, second_side, sides_of, trajectory, trajectory_columns
+from stylometry.features.core.sides import MACHINE, balance_sides, side_names, sides_of
+from stylometry.features.core.trajectory import STRETCH, trajectory, trajectory_columns
 from stylometry.features.core.windows import sentences
-from stylometry.features.families.correlation import equal_sides
 from stylometry.features.families.ngrams import Ngrams
-from stylometry.features.terms.blocks import Block
+from stylometry.features.terms.blocks import Block, TermCount
 from stylometry.features.terms.svm_solver import descend
 
-_ORDERS = {"word": (1, 2), "skeleton": (1, 3), "echoes": (1, 3), "glue": (2, 3)}
-_REGULARISATION, _PASSES = 0.05, 4  # of the SVM
+_ORDERS = {"word": (1, 2), "masked": (1, 3), "repetition": (1, 3), "common_words": (2, 3)}
+_KEPT_WORDS = 400
+_SVM_C, _SVM_EPOCHS = 0.05, 4  # about those of the segmenter's SVM, which has the same task
 
 
 class Passages(Family):
+    """`terms` is the size of each of the four vocabularies that the model of single sentences reads."""
+
     name = "passages"
     summary = "How machine-like each sentence is, and the course of that along the text."
     needs_fit = needs_labels = True
+    parts = {"ngrams": 1}
     weights: np.ndarray  # of the terms of all blocks, then the bias
 
-    def __init__(self, terms: int = 25_000) -> None:
-        self.source = Ngrams()
-        self.blocks = {view: Block(self.source, view, orders, terms) for view, orders in _ORDERS.items()}
-        self.side = "machine"
+    def __init__(self, terms: TermCount = 25_000) -> None:
+        self.source = Ngrams(_KEPT_WORDS)
+        self.blocks = {
+            Ngrams.output_name(view): Block(self.source, view, orders, terms, "damped", 1.0)
+            for view, orders in _ORDERS.items()
+        }
+        self.side = MACHINE
 
     @property
     def columns(self) -> Sequence[Column]:
@@ -48,21 +54,21 @@ class Passages(Family):
 
         return batch.once(self.source, joined)
 
-    def learn(self, batches: Sequence[Batch], labels: np.ndarray, weights: np.ndarray, classes: Sequence[str]) -> Self:
+    def fit_supervised(self, batches: Sequence[Batch], labels: np.ndarray, weights: np.ndarray) -> None:
         from scipy.sparse import vstack
 
-        sides = sides_of(classes)
+        sides = sides_of(self.classes)
         if sides is None:
-            raise StylometryError("The family passages needs two classes, or human and machine ones. Take it out.")
+            raise StylometryError(
+                "The family passages needs two classes, or human and machine ones. Remove it from the recipe."
+            )
         counts = np.concatenate([np.diff(batch.tokens.text_sentences) for batch in batches])
         side = np.repeat(sides[labels], counts)
-        weight = equal_sides(side, np.repeat(weights, counts))
+        weight = balance_sides(side, np.repeat(weights, counts))
         terms = vstack([self._terms(batch) for batch in batches], format="csr")
-        costs = _REGULARISATION * weight / weight[weight > 0].mean()
-        found = descend(terms, side == 1, costs, np.ones(terms.shape[1]), _PASSES, seed=0)
-        learned = copy(self)
-        learned.side, learned.weights = second_side(classes), np.append(*found).astype(np.float16)
-        return learned
+        costs = _SVM_C * weight / weight[weight > 0].mean()
+        solution = descend(terms, side == 1, costs, np.ones(terms.shape[1]), _SVM_EPOCHS, seed=0)
+        self.side, self.weights = side_names(self.classes)[1], np.append(*solution).astype(np.float16)
 
     def dense(self, batch: Batch) -> np.ndarray:
         weights, tokens = self.weights.astype(np.float64), batch.tokens

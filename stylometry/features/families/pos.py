@@ -112,11 +112,16 @@ class Pos(SyntacticFamily):
     views = {
         "tags": "tag sequence",
         "coarse": "word-class sequence",
-        "mixed": "phrase pattern",
+        "tags_and_function_words": "phrase pattern",
         "lemmas": "lemma sequence",
         "morphology": "word-form sequence",
     }
-    default_blocks = {"tags": {"orders": [1, 4], "terms": 40_000}, "mixed": {"orders": [1, 4], "terms": 80_000}}
+    lemma_views = frozenset({"lemmas", "morphology"})
+    aliases = {"mixed": "tags_and_function_words"}
+    default_blocks = {
+        "tags": {"orders": [1, 4], "terms": 40_000},
+        "tags_and_function_words": {"orders": [1, 4], "terms": 80_000},
+    }
 
     @property
     def columns(self) -> Sequence[Column]:
@@ -155,7 +160,7 @@ class Pos(SyntacticFamily):
             return _label_stream(syntax, Labels(syntax.tags, TAG_NAMES))
         if view == "coarse":
             return _label_stream(syntax, Labels(syntax.coarse, COARSE_NAMES))
-        if view == "mixed":
+        if view == "tags_and_function_words":
             return _tags_and_function_words(syntax)
         if view not in self.views:
             raise self._unknown_view(view)

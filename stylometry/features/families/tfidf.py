@@ -8,7 +8,7 @@ import numpy as np
 from stylometry.features.core.base import Batch, Column, Family
 from stylometry.features.core.counting import moments
 from stylometry.features.families.ngrams import Ngrams
-from stylometry.features.terms.blocks import Block
+from stylometry.features.terms.blocks import Block, TermCount
 
 _COLUMNS = (
     Column("mean", "weight of a typical word", "mean TF-IDF of the known words in the text", min_words=50),
@@ -21,9 +21,10 @@ class TfIdf(Family):
     name = "tfidf"
     summary = "The weights of a text's words, as count × idf scaled to length 1: their mean, spread and maximum."
     needs_fit = True
+    parts = {"ngrams": 1}
 
-    def __init__(self, terms: int = 20_000) -> None:
-        self._block = Block(Ngrams(), "bare", terms=terms, weighting="plain")
+    def __init__(self, terms: TermCount = 20_000) -> None:
+        self._block = Block(Ngrams(), "words_only", (1, 1), terms, "plain", 1.0)
 
     @property
     def columns(self) -> Sequence[Column]:
@@ -34,8 +35,8 @@ class TfIdf(Family):
 
     def dense(self, batch: Batch) -> np.ndarray:
         rows = self._block.transform(batch)
-        found = moments(rows.data, rows.indptr.astype(np.int64))
-        return np.column_stack([found.mean, found.std, found.max])
+        weights = moments(rows.data, rows.indptr.astype(np.int64))
+        return np.column_stack([weights.mean, weights.std, weights.max])
 
     def state(self) -> dict[str, Any]:
         return self._block.state()

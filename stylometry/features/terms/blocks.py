@@ -1,23 +1,33 @@
 """A sparse block: the TF-IDF of the terms of one stream."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
+from annotated_types import Ge, Le, Len
 
-from stylometry.errors import StylometryError
+from stylometry.errors import UsageError, suggest
 from stylometry.features.core.base import Batch, Family
+from stylometry.features.core.origins import origins_of
 from stylometry.features.terms.vocabulary import Vocabulary
 from stylometry.runtime.jit import kernel, unsigned
+from stylometry.runtime.settings import Count
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
-MOST_TERMS = 100_000
-WEIGHTINGS = ("damped", "plain", "frequency")
+Orders = Annotated[Sequence[Count], Len(2, 2)]  # the lengths of the shortest and of the longest n-grams
+TermCount = Annotated[int, Ge(1), Le(100_000)]
+
+
+def check_orders(orders: Sequence[int], place: str) -> None:
+    if orders[0] > orders[1]:
+        raise UsageError(f"{place} needs orders = [shortest, longest], not {list(orders)}.")
 
 
 class Block:
+    """The `terms` most common n-grams of one view of a family. Each row has the length `scale`."""
+
     vocabulary: Vocabulary
     idf: np.ndarray
 
@@ -25,44 +35,44 @@ class Block:
         self,
         family: Family,
         view: str,
-        orders: Sequence[int] = (1, 1),
-        terms: int = 30_000,
-        weighting: str = "damped",
-        scale: float = 1.0,
+        orders: Orders = (1, 1),
+        terms: TermCount = 30_000,
+        weighting: Literal["damped", "plain", "frequency"] = "damped",
+        scale: Annotated[float, Ge(0)] = 1.0,
     ) -> None:
-        if weighting not in WEIGHTINGS:
-            raise StylometryError(f"The weighting of {family.name}.{view} must be one of {', '.join(WEIGHTINGS)}.")
-        self.weighting, self.scale = weighting, scale
         if view not in family.views:
-            offered = ", ".join(family.views) or "none"
-            raise StylometryError(f"The family {family.name} has no view {view!r}. It offers: {offered}.")
-        if len(orders) != 2 or not 1 <= orders[0] <= orders[1] or not 1 <= terms <= MOST_TERMS:
-            raise StylometryError(
-                f"The block {family.name}.{view} needs orders = [shortest, longest] and 1 to {MOST_TERMS} terms."
+            raise UsageError(
+                f"The family {family.name} has no view {view!r}. {suggest(view, family.views, family.aliases)}"
             )
+        check_orders(orders, f"The block {family.name}.{view}")
         self.family, self.view, self.orders, self.terms = family, view, tuple(orders), terms
+        self.weighting, self.scale = weighting, scale
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"orders": list(self.orders), "terms": self.terms, "weighting": self.weighting, "scale": self.scale}
 
     def fit(self, batches: Sequence[Batch]) -> None:
         streams = [self.family.stream(batch, self.view) for batch in batches]
-        self.vocabulary, holders = Vocabulary.fit(streams, self.orders, self.terms)
+        self.vocabulary, holders = Vocabulary.fit(streams, self.orders, self.terms, origins_of(batches))
         self.idf = (np.log((1 + sum(map(len, batches))) / (1 + holders)) + 1).astype(np.float32)
 
     def transform(self, batch: Batch) -> "csr_matrix":
-        """float32 [texts, terms]: (1 + ln count) × idf, in rows of length `scale`. Indices are not sorted."""
+        """The weights [texts, terms], by default (1 + ln count) × idf. The indices of a row are not sorted."""
         stream = self.family.stream(batch, self.view)
-        found, damped = self.vocabulary.find(stream), self.weighting == "damped"
-        rows = tf_idf(found, stream.starts, self.idf) if damped else self._undamped(found, np.diff(stream.starts))
+        term_ids, damped = self.vocabulary.find(stream), self.weighting == "damped"
+        rows = tf_idf(term_ids, stream.starts, self.idf) if damped else self._undamped(term_ids, np.diff(stream.starts))
         if self.scale != 1:
             rows.data *= self.scale
         return rows
 
-    def _undamped(self, found: np.ndarray, lengths: np.ndarray) -> "csr_matrix":
+    def _undamped(self, term_ids: np.ndarray, lengths: np.ndarray) -> "csr_matrix":
         """Where "plain", count × idf with each row scaled to length 1; where "frequency", count / positions."""
         from scipy.sparse import csr_matrix
 
-        known, texts = found >= 0, np.arange(len(lengths))
-        places = np.repeat(texts, lengths)[np.nonzero(known)[0]], found[known]
-        rows = csr_matrix((np.ones(len(places[0]), np.float32), places), shape=(len(texts), len(self.idf)))
+        known, texts = term_ids >= 0, np.arange(len(lengths))
+        cells = np.repeat(texts, lengths)[np.nonzero(known)[0]], term_ids[known]
+        rows = csr_matrix((np.ones(len(cells[0]), np.float32), cells), shape=(len(texts), len(self.idf)))
         owner = np.repeat(texts, np.diff(rows.indptr))
         if self.weighting == "plain":
             rows.data *= self.idf[rows.indices]
@@ -79,18 +89,18 @@ class Block:
             raise ValueError("a block's arrays differ in length")
 
 
-def tf_idf(found: np.ndarray, starts: np.ndarray, idf: np.ndarray) -> "csr_matrix":
+def tf_idf(term_ids: np.ndarray, starts: np.ndarray, idf: np.ndarray) -> "csr_matrix":
     """The rows for runs of what `Vocabulary.find` gave."""
     from scipy.sparse import csr_matrix
 
-    return csr_matrix(_tf_idf(found.ravel(), starts * found.shape[1], idf), shape=(len(starts) - 1, len(idf)))
+    return csr_matrix(_tf_idf(term_ids.ravel(), starts * term_ids.shape[1], idf), shape=(len(starts) - 1, len(idf)))
 
 
 @kernel
-def _tf_idf(found: np.ndarray, starts: np.ndarray, idf: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    values, terms = np.empty(len(found), np.float32), np.empty(len(found) + 1, np.int32)
+def _tf_idf(term_ids: np.ndarray, starts: np.ndarray, idf: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    values, terms = np.empty(len(term_ids), np.float32), np.empty(len(term_ids) + 1, np.int32)
     rows, counts = np.zeros(len(starts), np.int32), np.zeros(len(idf), np.int32)
-    known, damped = np.empty(len(found) + 1, np.int32), np.empty(64, np.float32)
+    known, damped = np.empty(len(term_ids) + 1, np.int32), np.empty(64, np.float32)
     for count in range(1, len(damped)):
         damped[count] = 1 + np.log(count)
     size = 0
@@ -98,22 +108,22 @@ def _tf_idf(found: np.ndarray, starts: np.ndarray, idf: np.ndarray) -> tuple[np.
         # Each list is written at its end, which then moves on or not: a branch here would be mispredicted.
         uses = 0
         for i in range(unsigned(starts[text]), unsigned(starts[text + 1])):
-            known[unsigned(uses)] = found[i]
-            uses += found[i] >= 0
+            known[unsigned(uses)] = term_ids[i]
+            uses += term_ids[i] >= 0
         for i in range(uses):
             term, count = known[i], counts[unsigned(known[i])]
             terms[unsigned(size)], counts[unsigned(term)] = term, count + 1
             size += count == 0
-        own_terms, own_values, squares = terms[rows[text] : size], values[rows[text] : size], 0.0
-        for i in range(len(own_terms)):
-            term = own_terms[i]
+        row_terms, row_values, squares = terms[rows[text] : size], values[rows[text] : size], 0.0
+        for i in range(len(row_terms)):
+            term = row_terms[i]
             count, counts[unsigned(term)] = counts[unsigned(term)], 0
             frequency = damped[unsigned(count)] if count < len(damped) else 1 + np.log(count)
             value = np.float32(frequency * idf[unsigned(term)])
-            own_values[i] = value
+            row_values[i] = value
             squares += float(value * value)
         scale = 1 / np.sqrt(squares)
-        for i in range(len(own_values)):
-            own_values[i] *= scale
+        for i in range(len(row_values)):
+            row_values[i] *= scale
         rows[text + 1] = size
     return values[:size], terms[:size], rows

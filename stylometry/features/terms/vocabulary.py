@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from stylometry.features.core.base import Stream
+from stylometry.features.core.origins import NO_ORIGIN
 from stylometry.features.terms.term_table import INDEX_BITS, SEED, TermTable, find_terms, term_table
 from stylometry.runtime.jit import kernel
 from stylometry.text.hashing import mix
@@ -15,7 +16,8 @@ _MAX_COUNTERS = 1 << 25  # one byte each, so 32 MB
 _CANDIDATES = 2  # rough counts let this many times the wanted number of terms through to the exact count
 _MAX_PROBES = 64  # so that a full table loses rare terms and does not hang
 # What the exact count keeps for a term. Its first use gives the term its name.
-_CANDIDATE = np.dtype([(name, np.int32) for name in ("texts", "last_text", "length", "first_stream", "first_end")])
+_FIELDS = ("texts", "last_text", "origins", "last_origin", "length", "first_stream", "first_end")
+_CANDIDATE = np.dtype([(name, np.int32) for name in _FIELDS])
 
 
 class Vocabulary:
@@ -31,7 +33,7 @@ class Vocabulary:
         return term_table(self.keys)
 
     def find(self, stream: Stream) -> np.ndarray:
-        """int32 [positions, orders]: the term of each length that ends at each position, or -1."""
+        """The term of each length that ends at each position, or -1, as int32 [positions, orders]."""
         return find_terms(self._table, stream.symbols, stream.starts, self.shortest, self.longest)
 
     def state(self) -> dict[str, Any]:
@@ -43,9 +45,18 @@ class Vocabulary:
 
     @classmethod
     def fit(
-        cls, streams: Sequence[Stream], orders: Sequence[int], terms: int, *, named: bool = True
+        cls,
+        streams: Sequence[Stream],
+        orders: Sequence[int],
+        terms: int,
+        origins: Sequence[np.ndarray],
+        *,
+        named: bool = True,
     ) -> tuple[Self, np.ndarray]:
-        """The `terms` n-grams found in most texts, but in at least two, and the number of texts that hold each."""
+        """The `terms` n-grams found in most texts, and the number of texts that hold each.
+
+        `origins` has an array for each stream. A term must occur in texts of two origins.
+        """
         shortest, longest = orders
         positions = sum(len(stream.symbols) for stream in streams) * (longest - shortest + 1)
         counters = np.zeros(min(_slots(2 * positions), _MAX_COUNTERS), np.uint8)
@@ -57,10 +68,10 @@ class Vocabulary:
         keys, candidates = np.zeros(slots, np.uint64), np.zeros(slots, _CANDIDATE)
         first_text = 1
         for number, stream in enumerate(streams):
-            arrays = stream.symbols, stream.starts, counters, keys, candidates
+            arrays = stream.symbols, stream.starts, origins[number], counters, keys, candidates
             _count_exactly(*arrays, shortest, longest, cutoff, number, first_text)
             first_text += len(stream.starts) - 1
-        shared = np.flatnonzero(candidates["texts"] >= 2)
+        shared = np.flatnonzero(candidates["origins"] >= 2)
         # Among equally common terms the shorter go first, so that the parts of a term are terms too.
         best = shared[np.lexsort((keys[shared], candidates["length"][shared], -candidates["texts"][shared]))[:terms]]
         places = candidates[best][["length", "first_stream", "first_end"]].tolist() if named else []
@@ -90,6 +101,7 @@ def _count_roughly(symbols: np.ndarray, starts: np.ndarray, shortest: int, longe
 def _count_exactly(
     symbols: np.ndarray,
     starts: np.ndarray,
+    origins: np.ndarray,
     counters: np.ndarray,
     keys: np.ndarray,
     candidates: np.ndarray,
@@ -120,5 +132,10 @@ def _count_exactly(
                     if keys[slot] == key:
                         candidate["texts"] += candidate["last_text"] != first_text + text
                         candidate["last_text"] = first_text + text
+                        if origins[text] != NO_ORIGIN:  # above two, the count of origins may be too high
+                            candidate["origins"] += (
+                                not candidate["origins"] or candidate["last_origin"] != origins[text]
+                            )
+                            candidate["last_origin"] = origins[text]
                         break
                     slot = (slot + np.uint64(1)) & mask

@@ -18,12 +18,7 @@ from stylometry.io.read.sources import STDIN, Source, find_sources, path_parts
 
 log = logging.getLogger("stylometry")
 
-_NAMED_CLASSES = {"human": "human", "machine": "machine", "ai": "machine"}
-_CLASSES = {
-    **_NAMED_CLASSES,
-    **dict.fromkeys(["0", "0.0", "false"], "human"),
-    **dict.fromkeys(["1", "1.0", "true"], "machine"),
-}
+_CLASS_FOLDERS = ("human", "machine", "ai")
 _SEPARATOR = "_SEP_"
 
 
@@ -38,11 +33,6 @@ class Example:
     id: Any = None
     fields: Mapping[str, Any] = field(default_factory=dict)
     path: str | None = None  # of the file that it came from
-
-
-def canonical_label(raw: object) -> str | None:
-    """The class "human" or "machine", for the spellings that leave no doubt, and otherwise None."""
-    return _CLASSES.get(fold(raw))
 
 
 def blank_separators(text: str) -> str:
@@ -173,4 +163,4 @@ def _named_class(parts: list[str]) -> str | None:
     names = [*reversed(parts[1:-1] or parts[:-1]), parts[-1].partition(".")[0]]
     if len(parts) == 2:
         names.reverse()
-    return next((name for name in names if fold(name) in _NAMED_CLASSES), None)
+    return next((name for name in names if fold(name) in _CLASS_FOLDERS), None)

@@ -35,21 +35,29 @@ def read(
 ) -> Iterator[Record]:
     """Read the texts in files of any supported format, one record at a time and in order.
 
-    Args:
-        paths: Files, folders, globs, URLs, or `-` for standard input. A missing one raises StylometryError at once.
-        text_field: The field or column that holds the text. By default, a usual name such as `text` or `body`.
-        id_field: The field or column that holds the id. By default, `id`.
-        encoding: The encoding of files that have no byte-order mark. By default, UTF-8 or else Windows-1252.
+    Parameters
+    ----------
+    paths : path, or list of paths
+        Files, folders, globs, URLs, or "-" for standard input. A missing one raises StylometryError at once.
+    text_field : str, optional
+        The field that holds the text. By default a usual name, such as `text` or `body`.
+    id_field : str, optional
+        The field that holds the id. By default `id`.
+    encoding : str, optional
+        The encoding of files without a byte-order mark. By default UTF-8, or else Windows-1252.
 
-    Returns:
+    Returns
+    -------
+    iterator of Record
         One record for each text. If it cannot be read, its `text` is None, and `error` and `error_code` say why.
 
-    Example:
-        >>> import pathlib, stylometry, tempfile
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     _ = pathlib.Path(folder, "essay.txt").write_text("It began to rain.")
-        ...     [(record.id, record.text) for record in stylometry.read(folder)]
-        [('essay.txt', 'It began to rain.')]
+    Examples
+    --------
+    >>> import stylometry
+    >>> from pathlib import Path
+    >>> _ = Path("essay.txt").write_text("It began to rain.")
+    >>> [(record.id, record.text) for record in stylometry.read("essay.txt")]
+    [('essay.txt', 'It began to rain.')]
     """
     options = ReadOptions(text_field, id_field, encoding)
     return chain.from_iterable(read_source(source, options) for source in find_sources(paths))

@@ -12,7 +12,27 @@ MISSING: Any = object()
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """One text. A bad record has no `text`, but an `error` that names the place, and a fixed `error_code`."""
+    """One text that `read` gives.
+
+    Attributes
+    ----------
+    id
+        The record's own id, or else its file and position.
+    text : str or None
+        None if the record could not be read.
+    fields : mapping
+        All fields of the record.
+    place : str
+        Its file and line, for messages.
+    error, error_code : str or None
+        Why it could not be read, as a sentence and as a fixed code.
+
+    Examples
+    --------
+    >>> import stylometry
+    >>> stylometry.Record("a", "A text.", {"meta": {"year": 2019}}).get("meta.year")
+    2019
+    """
 
     id: Any
     text: str | None

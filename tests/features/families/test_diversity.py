@@ -7,7 +7,7 @@ import pytest
 from stylometry.errors import UsageError
 from stylometry.features.core.base import Batch
 from stylometry.features.families.diversity import Diversity
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 
 def measure(texts, **settings):

@@ -10,7 +10,7 @@ from stylometry.features.core.base import Batch
 from stylometry.features.families.entropy import Entropy
 from stylometry.features.families.entropy.kernels import lz77
 from stylometry.text.hashing import starts_of
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 from stylometry.text.tokens import encode
 
 

@@ -16,7 +16,7 @@ from stylometry.features.families.ngrams import Ngrams
 from stylometry.features.families.passages import Passages
 from stylometry.features.families.surprisal import Surprisal
 from stylometry.features.terms.blocks import Block
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 CHANCE = random.Random(0)
 LABELS = np.arange(60) % 2

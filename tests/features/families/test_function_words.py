@@ -7,7 +7,7 @@ from stylometry.errors import UsageError
 from stylometry.features.core.base import Batch
 from stylometry.features.families.function_words import FunctionWords
 from stylometry.text.languages.english.function_words import CLASSES
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 ENGLISH = [word for _, _, members in CLASSES for word in members.split()]
 

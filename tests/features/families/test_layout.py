@@ -4,7 +4,7 @@ import pytest
 from stylometry.features.core.base import Batch
 from stylometry.features.families.layout import TextLayout
 from stylometry.features.families.layout.lines import OPENINGS
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 LINES = {
     "headings": "## Plan",

@@ -1,6 +1,6 @@
 from stylometry.features.core.base import Batch
 from stylometry.features.families.layout import TextLayout
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 TEXTS = ["", "Sure! Some tips for you:\r\n\r\n- **Rest** well, sure\n" + "and so on " * 20]
 

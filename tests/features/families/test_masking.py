@@ -5,7 +5,7 @@ import numpy as np
 from stylometry.features.core.base import Batch
 from stylometry.features.core.windows import sentences, windows
 from stylometry.features.families.ngrams import Ngrams
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 
 def batch_of(*texts):

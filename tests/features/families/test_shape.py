@@ -8,7 +8,7 @@ import pytest
 from stylometry.features.core.base import Batch
 from stylometry.features.families.shape import Shape
 from stylometry.features.families.shape.spelling import ENDING_COLUMNS, spell
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 
 def measure(*texts):

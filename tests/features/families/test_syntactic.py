@@ -17,7 +17,7 @@ from stylometry.syntax.labels import COARSE_NAMES, RELATION_NAMES, TAG_NAMES
 from stylometry.syntax.parser import make_parser
 from stylometry.syntax.trees.external_trees import read_trees
 from stylometry.syntax.trees.projection import trees_of
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 FAMILIES = [Pos(), Dependency(), Constituents()]
 each_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.name)

@@ -17,7 +17,7 @@ from stylometry.errors import StylometryError
 from stylometry.syntax.parser import make_parser
 from stylometry.syntax.spacy import locate
 from stylometry.syntax.spacy.locate import Package, declared_version, fetch, find_parser
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 META = json.dumps({"lang": "en", "name": "toy", "version": "1.0"})
 ARCHIVE = "spacy-model-en_toy-1.0-0.tar.bz2"

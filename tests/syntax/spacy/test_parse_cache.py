@@ -11,7 +11,7 @@ from stylometry.syntax.parses import WIDTH, Parse
 from stylometry.syntax.spacy import parse_cache, pieces
 from stylometry.syntax.spacy.parse_cache import parse_from_bytes, parse_to_bytes
 from stylometry.syntax.trees.penn import read_brackets
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 TEXTS = [
     "The ferry left at dawn, and nobody on the quay waved. We didn't mind.",

@@ -18,7 +18,7 @@ from stylometry.syntax.spacy import batch_invariant_ops, pieces, pipeline
 from stylometry.syntax.spacy.locate import download_parser
 from stylometry.syntax.trees.projection import trees_of
 from stylometry.text.hashing import hash_strings
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 TEXTS = [
     "The ferry left at dawn, and nobody on the quay waved. We didn't mind.",

@@ -19,7 +19,7 @@ from stylometry.syntax.trees.external_trees import read_trees
 from stylometry.syntax.trees.nodes import PHRASE, bracket_string, nest
 from stylometry.syntax.trees.projection import TREE_RULES, _level_spans, trees_of
 from stylometry.syntax.trees.projection_rules import LEVELS
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 SCORER = Path(__file__).parents[4] / "shared" / "score_trees.py"
 

@@ -11,7 +11,7 @@ from stylometry.syntax.parser import make_parser
 from stylometry.syntax.trees.external_trees import is_tree, read_trees
 from stylometry.syntax.trees.nodes import bracket_string
 from stylometry.syntax.trees.projection import trees_of
-from stylometry.text.tokenize import tokenize
+from stylometry.text.tokenizer import tokenize
 
 treelib = pytest.importorskip("constituent_treelib", reason="needs the treelib extra")
 

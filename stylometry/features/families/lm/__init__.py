@@ -42,6 +42,7 @@ class Lm(Family):
     """
 
     name = "lm"
+    words_per_second = 500
     summary = (
         "Each token under a pretrained causal language model p, and a second one q, in nats: moments of the values, "
         "and of their first and second differences. Needs the lm extra."
@@ -49,7 +50,7 @@ class Lm(Family):
 
     def __init__(
         self,
-        models: Sequence[str] = DEFAULT_MODELS,
+        models: Sequence[str] | str = DEFAULT_MODELS,
         measures: Sequence[str] = (*MODEL_MEASURES, *PAIR_MEASURES),
         window: int = 512,
         cache: bool = False,

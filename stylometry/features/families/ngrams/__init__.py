@@ -1,21 +1,23 @@
-"""Word, character and skeleton n-grams."""
+"""The `ngrams` family: n-grams of words, of characters, and of views that mask the content words."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from annotated_types import Ge
 
 from stylometry.features.core.base import Batch, Family, Stream
+from stylometry.features.core.origins import shared_types
 from stylometry.features.families.ngrams.masking import echo_stream, glue_stream, skeleton_stream
 from stylometry.features.families.ngrams.word_forms import all_tokens_stream, bare_stream, stem_stream
 from stylometry.text.arrays import take
 from stylometry.text.tokens import Tokens, decode
 
-_KEPT = {"skeleton": 1.0, "glue": 0.5, "echoes": 0.25}  # the share of the `common` tokens that a masked view keeps
+_KEPT_SHARES = {"masked": 1.0, "common_words": 0.5, "repetition": 0.25}  # of the `kept_words`, in each masked view
 
 
 class Ngrams(Family):
-    """The `common` most frequent tokens are those that the masked views may keep."""
+    """`kept_words` is the number of most frequent tokens that the masked views may keep."""
 
     name = "ngrams"
     summary = "N-grams of words, of characters and of views with content words masked; sparse, TF-IDF."
@@ -23,38 +25,48 @@ class Ngrams(Family):
     views = {
         "word": "wording",
         "chars": "letter sequence",
-        "skeleton": "sentence frame",
-        "echoes": "pattern of new and repeated words",
-        "glue": "run of small words",
-        "bare": "word sequence",
+        "masked": "sentence frame",
+        "repetition": "pattern of new and repeated words",
+        "common_words": "run of small words",
+        "words_only": "word sequence",
         "stems": "stem sequence",
     }
-    default_blocks = {"word": {"orders": [1, 2]}, "chars": {"orders": [3, 4]}, "skeleton": {"orders": [1, 3]}}
+    aliases = {
+        "common": "kept_words",
+        "skeleton": "masked",
+        "echoes": "repetition",
+        "glue": "common_words",
+        "bare": "words_only",
+    }
+    default_blocks = {"word": {"orders": [1, 2]}, "chars": {"orders": [3, 4]}, "masked": {"orders": [1, 3]}}
 
-    def __init__(self, common: int = 400) -> None:
-        self.common = common
+    def __init__(self, kept_words: Annotated[int, Ge(0)] = 400) -> None:
+        self.kept_words = kept_words
         self.kept = np.empty(0, np.uint64)
 
     def fit(self, batches: Sequence[Batch]) -> None:
         every = [batch.tokens for batch in batches]
         hashes, where = np.unique(np.concatenate([tokens.type_hashes for tokens in every]), return_inverse=True)
         counts = np.bincount(where, np.concatenate([np.bincount(tokens.type_ids) for tokens in every]))
-        self.kept = hashes[np.argsort(-counts, kind="stable")[: self.common]]
+        if batches[0].origins is not None:  # in training, where they go into a model file
+            shared = np.isin(hashes, shared_types(batches))
+            hashes, counts = hashes[shared], counts[shared]
+        self.kept = hashes[np.argsort(-counts, kind="stable")[: self.kept_words]]
 
     def stream(self, batch: Batch, view: str) -> Stream:
         tokens = batch.tokens
         if view == "chars":
             return _char_stream(tokens)
-        if view in ("bare", "stems"):
-            return batch.once(view, lambda: (bare_stream if view == "bare" else stem_stream)(tokens))
+        if view in ("words_only", "stems"):
+            return batch.once(view, lambda: (bare_stream if view == "words_only" else stem_stream)(tokens))
         if view == "word":
             symbols = batch.once("words", lambda: take(tokens.type_hashes, tokens.type_ids))
             return all_tokens_stream(tokens, symbols, lambda first, stop: tokens.string(first, stop, lower=True))
-        kept = self.kept[: int(_KEPT[view] * self.common)]
-        if view == "echoes":
+        kept = self.kept[: int(_KEPT_SHARES[view] * self.kept_words)]
+        if view == "repetition":
             starts = tokens.token_starts if batch.whole_starts is None else batch.whole_starts
             return echo_stream(tokens, kept, starts)
-        if view == "glue":
+        if view == "common_words":
             return glue_stream(tokens, kept)
         return batch.once((view, kept.tobytes()), lambda: skeleton_stream(tokens, kept))
 

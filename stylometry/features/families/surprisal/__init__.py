@@ -1,15 +1,16 @@
 """How surprising each token is to n-gram language models of human and of machine text."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from stylometry.errors import StylometryError
+from stylometry.errors import UsageError, suggest
 from stylometry.features.core.base import Batch, Column, Family, Stream
 from stylometry.features.core.counting import moments, ratio
-from stylometry.features.core.trajectory import STRETCH, second_side, sides_of, trajectory, trajectory_columns
+from stylometry.features.core.origins import origins_of
+from stylometry.features.core.sides import side_names, sides_of
+from stylometry.features.core.trajectory import STRETCH, trajectory, trajectory_columns
 from stylometry.features.families.ngrams import Ngrams
 from stylometry.features.families.surprisal.ngram_model import (
     add_counts,
@@ -20,14 +21,16 @@ from stylometry.features.families.surprisal.ngram_model import (
     token_surprisals,
 )
 from stylometry.features.terms.vocabulary import Vocabulary
+from stylometry.runtime.settings import Count, Positive
 
 _UNITS = {
     "word": "wording",
     "chars": "spelling and wording",
-    "skeleton": "sentence frames",
+    "masked": "sentence frames",
     "vocabulary": "choice of words",
 }
 _VIEWS = {"vocabulary": "word"}  # a second model of the words: at order 1 it shows how much the first owes to context
+_KEPT_WORDS = 400
 _DEFAULT_MODELS = {"word": {"order": 3, "terms": 150_000}, "chars": {"order": 5, "terms": 80_000}}
 _MOMENTS = {
     "mean": ("unexpectedness of the {}", "mean surprisal of a token, in nats"),
@@ -47,80 +50,81 @@ class Surprisal(Family):
     name = "surprisal"
     summary = "Token surprisal under a human and a machine n-gram language model: moments, differences, their ratio."
     needs_fit = needs_labels = True
+    parts = {"ngrams": 1}
+    aliases = {"skeleton": "masked"}
 
-    def __init__(self, models: Mapping[str, Mapping[str, int]] = _DEFAULT_MODELS, prior: float = 50.0) -> None:
+    def __init__(self, models: Mapping[str, Mapping[str, Count]] = _DEFAULT_MODELS, prior: Positive = 50.0) -> None:
         for view, settings in models.items():
-            if view not in _UNITS or set(settings) != {"order", "terms"} or min(settings.values()) < 1 or prior <= 0:
-                raise StylometryError(
-                    f"surprisal.models.{view} must be one of {', '.join(_UNITS)}, with order, terms and prior above 0."
-                )
-        self.models, self.prior, self.source = models, prior, Ngrams()
-        self.classes: Sequence[str] = ("human", "machine")
+            if view not in _UNITS:
+                raise UsageError(f"The family surprisal has no model {view!r}. {suggest(view, _UNITS)}")
+            if set(settings) != {"order", "terms"}:
+                raise UsageError(f"surprisal.models.{view} needs `order` and `terms`, and takes nothing else.")
+        self.models, self.prior, self.source = models, prior, Ngrams(_KEPT_WORDS)
         self.vocabularies: dict[str, Vocabulary] = {}
         self.tables: dict[str, np.ndarray] = {}
         self._links: dict[str, np.ndarray] = {}
 
     @property
     def _names(self) -> Sequence[str]:
-        return self.classes if len(self.classes) == 2 or sides_of(self.classes) is None else ("human", "machine")
+        return side_names(self.classes)
 
     @property
     def columns(self) -> Sequence[Column]:
         columns = []
         for view in self.models:
-            unit = _UNITS[view]
+            unit, prefix = _UNITS[view], self.output_name(view)
             if len(self._names) > 2:
                 formula = "mean surprisal under all classes' models, less that under this one's"
                 columns += [
-                    Column(f"{view}_{name}_lead", f"fit of the {unit} to {name} texts", formula, "any")
+                    Column(f"{prefix}_{name}_lead", f"fit of the {unit} to {name} texts", formula, "any")
                     for name in self._names
                 ]
                 continue
             for name in self._names:
                 columns += [
-                    Column(f"{view}_{name}_{moment}", meaning.format(f"{unit} against {name} texts"), formula, "any")
+                    Column(f"{prefix}_{name}_{moment}", meaning.format(f"{unit} against {name} texts"), formula, "any")
                     for moment, (meaning, formula) in _MOMENTS.items()
                 ]
-            second = second_side(self.classes)
+            second = self._names[1]
             formula = "mean surprisal under the first model / that under the second"
-            columns.append(Column(f"{view}_ratio", f"relative fit of the {unit} to {second} texts", formula, "above 0"))
-            columns += trajectory_columns(f"{view}_lead_", f"likeness of the {unit} to {second} texts")
+            columns.append(
+                Column(f"{prefix}_ratio", f"relative fit of the {unit} to {second} texts", formula, "above 0")
+            )
+            columns += trajectory_columns(f"{prefix}_lead_", f"likeness of the {unit} to {second} texts")
         return columns
 
     def fit(self, batches: Sequence[Batch]) -> None:
         self.source.fit(batches)
         for view, settings in self.models.items():
             streams = [self._stream(batch, view) for batch in batches]
-            self.vocabularies[view], _ = Vocabulary.fit(streams, (1, settings["order"]), settings["terms"], named=False)
+            orders, terms = (1, settings["order"]), settings["terms"]
+            self.vocabularies[view], _ = Vocabulary.fit(streams, orders, terms, origins_of(batches), named=False)
             self._links[view] = link_terms(self.vocabularies[view], streams)
 
-    def learn(self, batches: Sequence[Batch], labels: np.ndarray, weights: np.ndarray, classes: Sequence[str]) -> Self:
-        learned = copy(self)
-        learned.classes, learned.tables, learned._links = list(classes), {}, {}
-        sides = sides_of(classes)
+    def fit_supervised(self, batches: Sequence[Batch], labels: np.ndarray, weights: np.ndarray) -> None:
+        self.tables, sides = {}, sides_of(self.classes)
         sides = labels if sides is None else sides[labels]
         weights = weights / weights[weights > 0].mean()
         for view, vocabulary in self.vocabularies.items():
-            counts, first = np.zeros((len(vocabulary) + 1, len(learned._names))), 0
+            counts, first = np.zeros((len(vocabulary) + 1, len(self._names))), 0
             for batch in batches:
                 rows, first = slice(first, first + len(batch)), first + len(batch)
-                add_counts(*self._found(batch, view), sides[rows], weights[rows], counts)
-            learned.tables[view] = estimate(counts, self._links[view], self.prior)
-        return learned
+                add_counts(*self._term_ids(batch, view), sides[rows], weights[rows], counts)
+            self.tables[view] = estimate(counts, self._links[view], self.prior)
 
     def _stream(self, batch: Batch, view: str) -> Stream:
         return self.source.stream(batch, _VIEWS.get(view, view))
 
-    def _found(self, batch: Batch, view: str) -> tuple[np.ndarray, np.ndarray]:
+    def _term_ids(self, batch: Batch, view: str) -> tuple[np.ndarray, np.ndarray]:
         vocabulary, stream = self.vocabularies[view], self._stream(batch, view)
         return batch.once(vocabulary, lambda: longest_terms(vocabulary, stream)), stream.starts
 
     def of_tokens(self, batch: Batch, view: str) -> np.ndarray:
-        """float64 [sides, tokens]."""
-        tokens, (found, starts) = batch.tokens, self._found(batch, view)
+        """The surprisal of each token under the model of each side, as float64 [sides, tokens]."""
+        tokens, (term_ids, starts) = batch.tokens, self._term_ids(batch, view)
         if view == "chars":
-            return surprisals(found, starts, self.tables[view], tokens.token_starts, tokens.end)
-        return token_surprisals(self.tables[view].take(found, axis=0), starts)
+            return surprisals(term_ids, starts, self.tables[view], tokens.token_starts, tokens.end)
+        return token_surprisals(self.tables[view].take(term_ids, axis=0), starts)
 
     def dense(self, batch: Batch) -> np.ndarray:
         starts, parts = batch.tokens.token_starts, []
@@ -138,13 +142,17 @@ class Surprisal(Family):
         return np.column_stack(parts)
 
     def state(self) -> dict[str, Any]:
-        models = {view: self.vocabularies[view].state() | {"tables": self.tables[view]} for view in self.models}
+        models = {
+            self.output_name(view): self.vocabularies[view].state() | {"tables": self.tables[view]}
+            for view in self.models
+        }
         return {"classes": self.classes, "source": self.source.state(), "models": models}
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self.classes = state["classes"]
         self.source.restore(state["source"])
-        for view, model in state["models"].items():
+        for view in self.models:
+            model = state["models"][self.output_name(view)]
             self.vocabularies[view], self.tables[view] = Vocabulary.restored(model), model["tables"]
             if self.tables[view].shape != (len(self.vocabularies[view]) + 1, 2, len(self._names)):
                 raise ValueError("a language model does not match its terms")

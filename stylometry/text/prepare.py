@@ -15,7 +15,6 @@ from stylometry.text.scan import DASH, NO_GAP, PARAGRAPH_GAP, QUOTE, Scanned, sc
 from stylometry.text.sentences import split_sentences
 from stylometry.text.tokens import LOWER_CASE, TITLE_CASE, UPPER_CASE, Tokens, counts_as_word
 
-VERSION = 1  # once released, a change to the tokens of any text takes a new one, and old models keep the old
 _SPACE, _LINE_FEED = map(ord, " \n")
 
 
@@ -51,13 +50,8 @@ class _Types(NamedTuple):
     word_starts: np.ndarray
 
 
-def tokenize(texts: Sequence[str], cleanup: Sequence[str] = ()) -> Tokens:
-    """The tokens of `texts`, after the named clean-up steps."""
-    return prepare(texts, cleanup).tokens
-
-
 def prepare(texts: Sequence[str], cleanup: Sequence[str] = ()) -> Prepared:
-    """As `tokenize`, with two counts from before the clean-up."""
+    """The tokens of `texts` after the named clean-up steps, with two counts from before the clean-up."""
     text = normalize(texts)
     lower = take(text.characters.lower, text.codes)
     scanned = scan(text, lower)

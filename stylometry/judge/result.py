@@ -1,0 +1,99 @@
+"""The result for one text. Its fields are declared here, and every output takes them from here."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+Row = dict[str, Any]  # a result as a dict, without the fields that do not apply
+
+
+class Item(dict[str, Any]):
+    """A span or a piece of evidence: a dict whose keys are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+def _column(kind: Any, needs: str | None = None) -> dict[str, Any]:
+    """A field's type in a table (see `OutputColumns`), and the option or the kind of model that it comes with."""
+    return {"type": kind, "needs": needs}
+
+
+_SPAN = {"start": int, "end": int, "verdict": str, "score": float, "text": str}
+_EVIDENCE = {"feature": str, "value": float, "contribution": float}
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Result:
+    """What `classify` says of one text. A field that does not apply is None.
+
+    Attributes
+    ----------
+    id
+        The record's id, or else the position of the text.
+    verdict : str
+        A class of the model, such as "human" or "machine"; or "undecided"; or "error" for an item that is no text.
+    score : float
+        The probability of the second of two classes ("machine"), or of the likeliest of more.
+    probabilities : dict
+        With more than two classes, the probability of each.
+    words, words_scored : int
+        The words in the text, and those left after clean-up.
+    model : str
+        The model's name and the hash of its file.
+    reason, reason_code : str
+        Why the verdict is "undecided" or "error", as a sentence and as a fixed code.
+    warnings : list of str
+        What else to know, such as that look-alike letters were undone.
+    spans, machine_share
+        With `spans=True`: the passages of the text, and the share of its words in machine passages.
+    evidence, baseline, explanation
+        With `explain=True`: the contributions of features, the logit that they start from, and a few sentences.
+
+    Examples
+    --------
+    >>> import stylometry
+    >>> result = stylometry.classify(["Too short to judge."], fast=True)[0]
+    >>> result.verdict, result.reason_code, result.to_dict()["words"]
+    ('undecided', 'too_short', 4)
+    """
+
+    id: Any = field(metadata=_column(str))
+    verdict: str = field(metadata=_column(str))
+    score: float | None = field(default=None, metadata=_column(float))
+    probabilities: dict[str, float] | None = field(default=None, metadata=_column(str, "many classes"))
+    words: int | None = field(default=None, metadata=_column(int))
+    words_scored: int | None = field(default=None, metadata=_column(int))
+    model: str | None = field(default=None, metadata=_column(str))
+    reason: str | None = field(default=None, metadata=_column(str))
+    reason_code: str | None = field(default=None, metadata=_column(str))
+    warnings: list[str] | None = field(default=None, metadata=_column([str]))
+    spans: list[Item] | None = field(default=None, metadata=_column([_SPAN], "spans"))
+    machine_share: float | None = field(default=None, metadata=_column(float, "spans"))
+    evidence: list[Item] | None = field(default=None, metadata=_column([_EVIDENCE], "explain"))
+    baseline: float | None = field(default=None, metadata=_column(float, "explain"))
+    explanation: str | None = field(default=None, metadata=_column(str, "explain"))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields that apply, as the command writes them."""
+        return {name: value for name in RESULT_FIELDS if (value := getattr(self, name)) is not None}
+
+    def __repr__(self) -> str:
+        return f"Result({', '.join(f'{name}={value!r}' for name, value in self.to_dict().items())})"
+
+
+RESULT_FIELDS = tuple(column.name for column in fields(Result))
+_LISTS_OF_ITEMS = [column.name for column in fields(Result) if column.type == list[Item] | None]
+
+
+def result_columns(present: Collection[str]) -> dict[str, Any]:
+    """The type of each field that results have, given which of the options and kinds of model are `present`."""
+    return {one.name: one.metadata["type"] for one in fields(Result) if one.metadata["needs"] in (None, *present)}
+
+
+def result_of(row: Mapping[str, Any]) -> Result:
+    items: dict[str, Any] = {name: list(map(Item, row[name])) for name in _LISTS_OF_ITEMS if name in row}
+    return Result(**{**row, **items})

@@ -1,0 +1,107 @@
+"""The classes of a model, and the one place where a label becomes a class."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from stylometry.errors import StylometryError, option
+from stylometry.features.core.sides import COLLABORATION, HUMAN, HUMAN_AND_MACHINE, MACHINE
+from stylometry.io.escaping import listing
+
+_NAMED = {HUMAN: HUMAN, MACHINE: MACHINE, "ai": MACHINE}
+_MEANINGS = _NAMED | dict.fromkeys(["0", "0.0", "false"], HUMAN) | dict.fromkeys(["1", "1.0", "true"], MACHINE)
+
+
+def label_name(label: Any) -> str:
+    """A label as a string. A whole number is spelled without ".0", whichever type it has."""
+    whole = isinstance(label, float | np.floating) and float(label).is_integer()
+    return str(int(label)) if whole else str(label)
+
+
+def meaning_of(label: str) -> str | None:
+    """ "human" or "machine" for the spellings that leave no doubt, such as 0, True or "AI", and otherwise None."""
+    return _MEANINGS.get(label.strip().casefold())
+
+
+@dataclass(frozen=True)
+class Classes(Sequence[str]):
+    """A sequence of class names, with the other ways in which a label may spell each of them."""
+
+    names: tuple[str, ...]
+    label_map: Mapping[str, str] = field(default_factory=dict)  # a label -> the name or number of its class
+    numbering: tuple[str, ...] = ()  # the label "2" means `numbering[2]`
+
+    @classmethod
+    def from_labels(
+        cls, labels: Iterable[Any], label_map: Mapping[str, str] | None = None, numbering: Sequence[str] = ()
+    ) -> Self:
+        """The classes that these labels stand for: in the order of `numbering` if it has them all, or else sorted."""
+        numbered = cls(tuple(numbering), label_map or {}, tuple(numbering))
+        given = {numbered.label_map.get(name, name) for name in map(label_name, labels)}
+        if all(map(numbered._by_name_or_number, given)):
+            present = set(map(numbered._by_name_or_number, given))
+            return replace(numbered, names=tuple(name for name in numbering if name in present))
+        # Among other names, 0 and 1 are just two more classes.
+        two_sided = all(map(meaning_of, given))
+        names = {(meaning_of(name) if two_sided else _NAMED.get(name.lower())) or name for name in given}
+        return replace(
+            numbered, names=tuple(sorted(names, key=lambda name: name.zfill(20) if name.isdigit() else name))
+        )
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.names[index]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    @property
+    def detects(self) -> bool:
+        """Whether they are human against machine. Only such a model has error rates and a segmenter."""
+        return self.names == HUMAN_AND_MACHINE
+
+    def class_of(self, label: Any) -> str | None:
+        """The class of a label: by `label_map`, by name, by number, or by its meaning. None if it has none."""
+        name = self.label_map.get(label_name(label), label_name(label))
+        if exact := self._by_name_or_number(name):
+            return exact
+        if len(self) > 2 and name.isdecimal():  # where 1 is a number among many, it does not mean `machine`
+            return None
+        meanings = list(map(meaning_of, self))
+        known = meanings if set(meanings) == set(HUMAN_AND_MACHINE) and len(self) == 2 else list(self)
+        return self[known.index(meaning)] if (meaning := meaning_of(name)) and meaning in known else None
+
+    def _by_name_or_number(self, name: str) -> str | None:
+        numbered = dict(zip(map(str, range(len(self.numbering))), self.numbering, strict=True)).get(name)
+        return name if name in self.names else numbered if numbered in self.names else None
+
+    def encode(self, labels: Iterable[Any]) -> np.ndarray:
+        """The index of each label's class. A label without a class is refused."""
+        names = list(map(label_name, labels))
+        class_of = {name: self.class_of(name) for name in dict.fromkeys(names)}
+        if unknown := [name for name, found in class_of.items() if found is None]:
+            raise StylometryError(
+                f"The data have the label {listing(unknown)}, but the classes are {listing(self.names)}; "
+                f"check {option('label_field')}, and that the data and the model are for the same task."
+            )
+        index = {name: self.index(found) for name, found in class_of.items()}
+        return np.array([index[name] for name in names], np.int64)
+
+    def names_of(self, labels: Iterable[Any]) -> list[str]:
+        """The name of each label's class."""
+        return [self.names[index] for index in self.encode(labels).tolist()]
+
+    def state(self) -> dict[str, Any]:
+        return {"names": list(self.names), "label_map": self.label_map, "numbering": list(self.numbering)}
+
+    @classmethod
+    def restored(cls, state: Mapping[str, Any]) -> Self:
+        return cls(tuple(state["names"]), state["label_map"], tuple(state["numbering"]))
+
+
+# PAN's collaboration task numbers its six classes in this order. `machine` comes after them, and is no answer there.
+PAN_COLLABORATION = Classes((*COLLABORATION, MACHINE), numbering=(*COLLABORATION, MACHINE))

@@ -1,0 +1,50 @@
+"""The tokeniser as a model holds it: a version, and the clean-up steps."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from stylometry.runtime.versions import of_version
+from stylometry.text.prepare import Prepared, prepare
+from stylometry.text.tokens import Tokens
+
+# A version covers normalising, the tokens, each clean-up step and the sentence boundaries.
+TOKENIZERS: dict[int, Callable[[Sequence[str], Sequence[str]], Prepared]] = {1: prepare}
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """Turns texts into `Tokens`. By default it is the newest version, and cleans nothing up."""
+
+    cleanup: tuple[str, ...] = ()
+    version: int = field(default_factory=lambda: max(TOKENIZERS))
+
+    def __post_init__(self) -> None:
+        of_version(TOKENIZERS, self.version, "the tokeniser")
+
+    def __call__(self, texts: Sequence[str]) -> Tokens:
+        return self.prepare(texts).tokens
+
+    def prepare(self, texts: Sequence[str]) -> Prepared:
+        return TOKENIZERS[self.version](texts, self.cleanup)
+
+    def without(self, steps: Iterable[str]) -> Self:
+        """The same tokeniser, less these clean-up steps."""
+        skipped = set(steps)
+        return replace(self, cleanup=tuple(step for step in self.cleanup if step not in skipped))
+
+    def for_whole_text(self, whole_text: bool) -> Self:
+        """With `whole_text`, the same tokeniser but for the step that leaves titles, quotations and references out."""
+        return self.without(["non_prose"]) if whole_text else self
+
+    def state(self) -> dict[str, Any]:
+        return {"version": self.version, "cleanup": list(self.cleanup)}
+
+    @classmethod
+    def restored(cls, state: Mapping[str, Any]) -> Self:
+        return cls(tuple(state["cleanup"]), state["version"])
+
+
+def tokenize(texts: Sequence[str], cleanup: Sequence[str] = ()) -> Tokens:
+    """The tokens of `texts` by the newest version, after the named clean-up steps."""
+    return Tokenizer(tuple(cleanup))(texts)
