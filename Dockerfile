@@ -9,6 +9,6 @@ RUN pip install --no-cache-dir /src
 
 # The task runs offline, so the parser and the compiled kernels go into the image.
 ENV STYLOMETRY_CACHE=/opt/stylometry
-RUN stylometry download && chmod -R a+rwX /opt/stylometry
+RUN stylometry download && chmod -R a+rX /opt/stylometry
 
 ENTRYPOINT ["stylometry", "pan"]

@@ -16,31 +16,29 @@ from stylometry.io.read.labels import Example, read_labelled
 from stylometry.io.read.records import ReadOptions
 from stylometry.judge.judge import Judge
 from stylometry.model.card import non_commercial
-from stylometry.model.model import parser_of
+from stylometry.model.model import ParserChoice
 from stylometry.model.model_file import load_model
-from stylometry.model.stack import wire
 from stylometry.training.augment import augment
-from stylometry.training.fitting import fit_features, fit_members, fit_meta, fold_batches
+from stylometry.training.fitting import Threads, fit_features, fit_members, fit_meta, fold_batches
 from stylometry.training.folds import source_weights
 from stylometry.training.recipe_files import load_recipe
 from stylometry.training.sampling import choose
 from stylometry.training.train import train
+from stylometry.training.wiring import wire
 
 SYNTAX = ("pos", "dependency", "constituents")
 
 
-def quiet(stage: str, done: int, total: int) -> None:
-    pass
-
-
 def families(examples: list[Example], most: int, jobs: int) -> str:
     """The stack of `detect` refitted without each family, and judged on corpora left out of training."""
-    recipe = replace(load_recipe("detect"), most=most, folds=3)
+    recipe = load_recipe("build/detect", {"max_texts_per_source": most, "folds": 3})
     classes, chosen, _ = choose(examples, recipe)
-    rows, batches, folds = fold_batches(augment(chosen, recipe, classes), recipe, parser_of(recipe, cache=True))
+    rows, batches, folds = fold_batches(
+        augment(chosen, recipe, classes), recipe, ParserChoice(recipe.text.parser).load(cache=True)
+    )
     labels = np.array([classes.index(row.label) for row in rows])
     features, inputs = fit_features(
-        FeatureSet.from_settings(recipe.families), batches, labels, classes, folds, jobs, quiet
+        FeatureSet.from_settings(recipe.families), batches, labels, classes, folds, Threads(jobs)
     )
     family_of = np.array([column.partition(".")[0] for column in features.columns])
     lines: list[list] = []
@@ -51,11 +49,11 @@ def families(examples: list[Example], most: int, jobs: int) -> str:
                 columns=member.columns[~np.isin(family_of[member.columns], dropped)],
                 blocks=[block for block in member.blocks if block.partition(".")[0] not in dropped],
             )
-            for member in wire(recipe.learners, list(features.columns), list(features.blocks))
+            for member in wire(recipe.learners, list(features.columns), list(features.blocks), classes)
         ]
         left = {member.name for member in members if len(member.columns) or member.blocks}
         members = [replace(m, feeders=[name for name in m.feeders if name in left]) for m in members if m.name in left]
-        members, margins = fit_members(members, inputs, labels, folds, recipe.seed, jobs, quiet)
+        members, margins = fit_members(members, inputs, labels, folds, recipe.seed, Threads(jobs))
         logits = fit_meta(members, margins, labels, folds.final, vote=False).combine(margins)[:, 0]
         auc, caught = ranking_figures(labels, logits, source_weights(rows, 1.0)).values()
         losses = [f"{lines[0][1] - auc:+.4f}", f"{lines[0][2] - caught:+.3f}"] if lines else ["", ""]
@@ -68,7 +66,9 @@ def families(examples: list[Example], most: int, jobs: int) -> str:
 def terms(examples: list[Example], corpora: Path, jobs: int) -> str:
     shipped, test = load_model("detect-fast"), read_corpora(corpora / "detect" / "test")
     restricted = non_commercial(shipped)
-    free = train(examples, replace(shipped.recipe, leave_out=restricted, segmenter=False), jobs=jobs).model
+    free = train(
+        examples, load_recipe(shipped.recipe, {"exclude_sources": restricted, "segmenter": False}), jobs=jobs
+    ).model
     models = {"all corpora": shipped, f"without {', '.join(restricted)}": free}
     found = {name: detection_figures(test, Judge(model)([e.text for e in test])) for name, model in models.items()}
     return table(["`detect-fast` trained on", *found["all corpora"]], [[k, *own.values()] for k, own in found.items()])

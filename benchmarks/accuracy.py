@@ -18,13 +18,13 @@ from sklearn.metrics import f1_score
 
 from stylometry.io.read.labels import Example
 from stylometry.judge.judge import Judge, Options
-from stylometry.model.card import own_card
+from stylometry.model.card import card_from_file
 from stylometry.model.model import Model
 from stylometry.model.model_file import load_model
+from stylometry.model.shipped import MODELS_FOLDER, TASKS
 from stylometry.syntax.spacy.parse_cache import CachedParser
 from stylometry.text.tokens import in_chunks
 from stylometry.training.attacks import ATTACKS, attack
-from stylometry.training.recipe import MODELS_FOLDER, TASKS
 
 LENGTHS = {"under 40": 0, "40 to 99": 40, "100 to 199": 100, "200 to 399": 200, "400 or more": 400}
 ATTACKED_TEXTS = 400  # of each class
@@ -39,7 +39,7 @@ class Bench:
     def judge(self, model: Model, texts: Sequence[str], **options: Any) -> list[dict[str, Any]]:
         if model.parser:
             vars(model)["parser"] = CachedParser(model.parser)  # the model is frozen
-            model.parser.prefetch((model.prepare(chunk).tokens for chunk in in_chunks(texts)), self.jobs)
+            model.parser.prefetch((model.tokenizer(chunk) for chunk in in_chunks(texts)), self.jobs)
         return Judge(model, Options(**options))(texts)
 
     def detect(self, model: Model) -> Iterable[str]:
@@ -85,7 +85,7 @@ class Bench:
         for example in examples:
             (row,) = find_spans(model.segmenter, [example.text], [False], whole_text=False)
             marked = [(span["start"], span["end"]) for span in row["spans"] if span["verdict"] == "machine"]
-            starts = model.prepare([example.text]).tokens.source_begin
+            starts = model.tokenizer([example.text]).source_begin
             inside = [
                 [any(a <= i < b for a, b in side) for side in (example.machine_spans or (), marked)] for i in starts
             ]
@@ -148,7 +148,7 @@ def main() -> None:
         print(f"## {name}\n\n{figures}\n", flush=True)
         write_section(name, figures)
         notes = (Path(__file__).parent / "cards" / f"{model.task}.md").read_text(encoding="utf-8")
-        card = f"{own_card(model)}\n## On the test corpora\n\n{notes}\n{figures}\n"
+        card = f"{card_from_file(model)}\n## On the test corpora\n\n{notes}\n{figures}\n"
         (MODELS_FOLDER / f"{name}.md").write_text(card, encoding="utf-8")
 
 

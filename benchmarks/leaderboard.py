@@ -21,7 +21,6 @@ import json
 import sys
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -35,8 +34,9 @@ from stylometry.io.read.labels import Example
 from stylometry.io.write.atomic import atomic_write
 from stylometry.judge.judge import Judge
 from stylometry.model.model import Model
-from stylometry.model.model_file import model_from_bytes, model_to_bytes
-from stylometry.training.recipe import Recipe, load_recipe, recipe_names
+from stylometry.model.model_file import model_from_bytes
+from stylometry.training.recipe import Recipe
+from stylometry.training.recipe_files import load_recipe, recipe_names
 from stylometry.training.train import train
 
 PRETRAINED = ("lm", "embedding")
@@ -49,32 +49,35 @@ read_once = cache(read_corpora)
 def recipes_of(board: str) -> dict[str, Recipe]:
     """Ours come last. They go without the segmenter, which plays no part in a text's score."""
     shipped = {name: load_recipe(name) for name in recipe_names()}
-    ours = {name: replace(shipped.pop(name), segmenter=False) for name in OURS}
+    ours = {name: load_recipe(shipped.pop(name), {"segmenter": False}) for name in OURS}
     published = {
         name: recipe
         for name, recipe in shipped.items()
-        if recipe.task == "detect" and any(family in recipe.families for family in PRETRAINED) == (board == "lm")
+        if recipe.differences
+        and recipe.task == "detect"
+        and any(family in recipe.families for family in PRETRAINED) == (board == "lm")
     }
     if board == "words":
         return published | ours
     # Without crops and attacks the language models read each text once, for all rows.
-    plain = replace(ours["detect"], crops=[], attacks=[])
+    plain = load_recipe(ours["detect"], {"crops": [], "attacks": []})
     for added in ((), ("lm",), ("embedding",), PRETRAINED):
-        published["+".join(["detect", *added])] = replace(plain, families=plain.families | {name: {} for name in added})
+        published["+".join(["detect", *added])] = load_recipe(plain, {"families": {name: {} for name in added}})
     return published
 
 
 def with_cache(recipe: Recipe) -> Recipe:
-    families = {name: own | {"cache": True} if name in PRETRAINED else own for name, own in recipe.families.items()}
-    return replace(recipe, families=families)
+    return load_recipe(recipe, {"families": {name: {"cache": True} for name in PRETRAINED if name in recipe.families}})
 
 
 def measure_row(recipe: Recipe, training: Sequence[Example], texts: Sequence[str]) -> dict[str, Any]:
     """Scores come from the model as it is loaded from its file."""
     model = train(training, with_cache(recipe)).model
-    data = model_to_bytes(replace(model, recipe=recipe))
-    speed = words_per_second(model_from_bytes(data, recipe.name), texts)
-    cached = model_from_bytes(model_to_bytes(model), recipe.name)
+    data = model.to_bytes()
+    timed, cached = (model_from_bytes(data, recipe.name) for _ in range(2))
+    for name in set(PRETRAINED) & set(timed.features.families):
+        timed.features.families[name].cache = False
+    speed = words_per_second(timed, texts)
     if cached.parser:
         vars(cached)["parser"] = CachedParser(cached.parser)  # the model is frozen
     results = Judge(cached)(texts)
@@ -119,8 +122,7 @@ def kept(folder: Path, name: str, key: Any, make: Callable[[], Any] | None) -> A
 
 def what_counts(recipe: Recipe) -> dict[str, Any]:
     """A row is made again when its recipe changes, but not for a change of wording."""
-    unset, own = asdict(Recipe()), asdict(replace(recipe, description="", departures=""))
-    return {key: value for key, value in own.items() if value != unset[key]}
+    return recipe.model_dump(exclude={"description", "differences"}, exclude_defaults=True)
 
 
 def digest(value: Any) -> str:
@@ -158,8 +160,7 @@ def parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
         return int(value)
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    beside = Path(__file__).resolve().parents[2] / "shared" / "corpora" / "detect"
-    parser.add_argument("corpora", nargs="?", type=Path, default=beside)
+    parser.add_argument("corpora", type=Path)
     parser.add_argument("-o", "--output", type=Path, default=Path("build", "leaderboard"), metavar="FOLDER")
     parser.add_argument("--boards", type=names, default=["words", "lm"], help="words, lm or both (the default)")
     parser.add_argument("--rows", type=names, help="make only these rows")

@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from stylometry.errors import StylometryError
-from stylometry.io.read.labels import Example, canonical_label, read_labelled
+from stylometry.io.read.labels import Example, read_labelled
 from stylometry.io.read.records import ReadOptions
+from stylometry.model.classes import meaning_of
 from stylometry.text.tokenizer import tokenize
 from stylometry.text.tokens import counts_as_word, in_chunks
 
@@ -22,7 +23,7 @@ CLEANUP = ("non_prose", "markdown", "preamble", "ending", "lines", "spacing")
 def read_corpora(place: Path, least_words: int) -> list[Example]:
     examples = []
     for example in read_labelled(place, ReadOptions()):
-        if (label := canonical_label(example.label)) is None:
+        if (label := meaning_of(example.label)) is None:
             raise StylometryError(f"{example.path} has the label {example.label!r}. Give human and machine texts.")
         if len(example.text.split(None, least_words)) >= least_words:
             examples.append(replace(example, label=label))

@@ -11,8 +11,6 @@ import pandas as pd
 
 import stylometry
 
-RECIPE = Path(__file__).with_name("authorship.toml")
-
 
 def main(path: str, model: str) -> None:
     rows = pd.read_json(path, lines=True)
@@ -20,7 +18,7 @@ def main(path: str, model: str) -> None:
     with TemporaryDirectory() as folder:
         known = Path(folder, "known.jsonl")
         rows.drop(disputed.index).to_json(known, orient="records", lines=True)
-        figures = stylometry.train(known, model, recipe=RECIPE, jobs=1)
+        figures = stylometry.train(known, model, recipe="authorship", jobs=1)
     print(f"out-of-fold accuracy {figures['accuracy']:.2f}")
     for author, result in zip(disputed["author"], stylometry.classify(disputed["text"], model=model), strict=True):
         print(f"by {author}, attributed to {result.verdict} ({result.score:.2f})")

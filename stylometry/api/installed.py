@@ -107,7 +107,7 @@ def download(to: PathLike | None = None) -> Path:
         compile_kernels()
         return cache_folder()
     folder = Path(plain_path(to)).absolute()
-    check_writable(folder / "kernels", make_folders=True)
+    check_writable(folder / "any file", make_folders=True)
     download_parser(folder)
     # Numba chooses a folder when a module is imported, so it takes a new process.
     code = f"import {__name__} as installed; installed.compile_kernels()"

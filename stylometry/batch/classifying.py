@@ -130,7 +130,10 @@ class Classifying(Judging):
 def _annotated(record: Record, key: str, result: Row) -> dict[str, Any]:
     if key in record.fields:
         raise StylometryError(
-            printable(f"{record.place}: its field {key!r} would be lost; give {option('annotate')} a new name.")
+            printable(
+                f"{record.place}: it has a field {key!r} already, which would be lost; "
+                f"give {option('annotate')} a new name."
+            )
         )
     return {**record.fields, key: result}
 

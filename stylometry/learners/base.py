@@ -37,7 +37,7 @@ class Learner:
     def check_settings(cls, settings: Mapping[str, Any], place: str, other_keys: Iterable[str] = ()) -> None:
         """Refuse an unknown setting or a wrong value of ours. `other_keys` are allowed too."""
         known = [*cls.setting_types, *other_keys, *cls.library_settings(), *cls.fixed_settings]
-        check_names(settings, [name for name in dict.fromkeys(known) if name not in cls.aliases], place, cls.aliases)
+        check_names(settings, [name for name in dict.fromkeys(known) if name not in cls.aliases], place)
         check_values(settings, cls.setting_types, place)
         for name in (name for name in settings if name in cls.fixed_settings):
             logging.getLogger("stylometry").warning("%s ignores %r, which the stack sets itself.", place, name)

@@ -71,8 +71,8 @@ def _limits(model: Model) -> Iterator[str]:
     if model.segmenter:
         figures = model.segmenter.figures
         yield (
-            f"- Out of fold, its segmenter has a balanced accuracy of {figures['balanced_accuracy']:.2f} on mixed texts "
-            f"and marks {figures['human_words_marked']:.1%} of the words in human ones."
+            f"- Out of fold, its segmenter has a balanced accuracy of {figures['balanced_accuracy']:.2f} on mixed "
+            f"texts and marks {figures['human_words_marked']:.1%} of the words in human ones."
         )
     borrowed = {"which texts are `human`": model.asks_detector_first, "`spans`": model.borrows_segmenter}
     if uses := " and for ".join(use for use, holds in borrowed.items() if holds):

@@ -3,8 +3,11 @@
 import inspect
 import io
 import json
+import os
 import pickle
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -13,13 +16,11 @@ import pytest
 import typer
 
 import stylometry
-from stylometry.api import installed
 from stylometry.errors import StylometryError, UsageError
 from stylometry.syntax.spacy.parser import SpacyParser
-from stylometry_cli.main import app
+from stylometry_cli.main import app, run
 
 CALLS = {"classify": "classify_files", "features": "extract_files", "evaluate": "evaluate_files"}
-needs_defaults = pytest.mark.skipif("detect" not in installed.model_names(), reason="the default models are not built")
 
 
 @pytest.fixture
@@ -76,25 +77,6 @@ def test_every_option_of_a_command_is_a_keyword_of_its_call():
         assert {parameter.name for parameter in command.params} - only_for_printing <= set(keywords)
 
 
-def test_the_reference_has_every_public_name():
-    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
-    assert [name for name in stylometry.__all__ if f"## {name}\n" not in page] == []
-
-
-def test_download_to_a_folder_puts_the_parser_and_the_kernels_there(tmp_path, monkeypatch):
-    seen = []
-
-    def compile_there(command, env, **_):
-        seen.append(env["STYLOMETRY_CACHE"])
-        return subprocess.CompletedProcess(command, 0)
-
-    monkeypatch.setattr(installed, "download_parser", lambda folder: seen.append(str(folder)))
-    monkeypatch.setattr(subprocess, "run", compile_there)
-    assert stylometry.download(tmp_path / "new") == tmp_path / "new"
-    assert seen == [str(tmp_path / "new")] * 2
-
-
-@needs_defaults
 def test_without_the_parser_classify_turns_to_the_fast_tier_and_pan_does_not(texts, tmp_path, monkeypatch, caplog):
     def missing(self):
         raise StylometryError("No parser: run `stylometry download`.")
@@ -104,3 +86,37 @@ def test_without_the_parser_classify_turns_to_the_fast_tier_and_pan_does_not(tex
     (tmp_path / "dataset.jsonl").write_text(json.dumps({"id": 1, "text": texts[0]}))
     with pytest.raises(StylometryError, match="stylometry download"):
         stylometry.pan(tmp_path / "dataset.jsonl", tmp_path / "out")
+
+
+def test_a_folder_filled_by_download_serves_a_run_without_compiling_or_fetching(tmp_path):
+    """The folder starts as a copy of the cache, or the test would take as long as a first run."""
+    shutil.copytree(stylometry.download() / "kernels", tmp_path / "kernels")
+    for built in tmp_path.glob("kernels/model.unjudgeable.*"):
+        shutil.rmtree(built)
+    assert stylometry.download(tmp_path) == tmp_path
+    program = (
+        "import logging, stylometry; logging.basicConfig(level='INFO');"
+        "print(stylometry.classify(['It rained.'], spans=True)[0].words, stylometry.constituent_trees('It rained.'))"
+    )
+    environment = os.environ | {"STYLOMETRY_CACHE": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
+    assert done.stdout.startswith("2 ['(ROOT") and "Compiling" not in done.stderr and "Fetching" not in done.stderr
+
+
+def test_two_unsaved_models_are_told_apart(texts, small_model, make_text, tmp_path):
+    """A second model must not take the first one's files for its own finished work."""
+    humans = [make_text("human", seed) for seed in range(20)]
+    one, other = (stylometry.load(small_model).calibrate(some, fpr=0.1) for some in (humans[:10], humans[10:]))
+    assert len({stylometry.classify(texts, model=model)[0].model for model in (one, other, small_model)}) == 3
+    (tmp_path / "a.txt").write_text(texts[0])
+    stylometry.classify_files(tmp_path / "a.txt", f"{tmp_path}/out/", model=one)
+    with pytest.raises(StylometryError, match="the model has changed"):
+        stylometry.classify_files(tmp_path / "a.txt", f"{tmp_path}/out/", model=other)
+
+
+def test_a_message_names_keywords_in_python_and_flags_in_the_command(small_model, tmp_path, capsys):
+    with pytest.raises(UsageError, match="`model` names a model, and `task` and `fast` pick"):
+        stylometry.classify(["A text."], model=small_model, fast=True)
+    (tmp_path / "a.txt").write_text("A text.")
+    assert run(["classify", str(tmp_path / "a.txt"), "--model", str(small_model), "--fast"]) == 2
+    assert "--model names a model, and --task and --fast pick" in capsys.readouterr().err

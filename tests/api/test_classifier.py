@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import estimator_checks
 
-from stylometry import StyleClassifier, StylometryError, extract
+from stylometry import StyleClassifier, StylometryError, extract, load
 
 RECIPE = """
 folds = 2
@@ -136,7 +136,7 @@ def test_one_bare_string_is_refused(fitted):
 
 
 @pytest.mark.parametrize("labels", [None, STYLES[:5], ["human"] * 40, np.linspace(0, 1, 40)])
-def test_labels_that_will_not_do_are_refused(recipe, texts, labels):
+def test_labels_that_are_no_classes_are_refused(recipe, texts, labels):
     with pytest.raises(ValueError, match="y should be|labels|class"):
         StyleClassifier(recipe).fit(texts, labels)
 
@@ -165,3 +165,32 @@ def test_the_correlation_curve_rises_where_the_second_class_begins(texts, fitted
 def test_it_lends_its_fitted_families_to_extract(texts, fitted):
     machine, human = extract(texts[:2], ["correlation"], model=fitted)["correlation.level"]
     assert human < 0 < machine
+
+
+def test_a_grid_search_tunes_the_keys_of_a_recipe(texts):
+    recipe = {"folds": 2, "families": {"function_words": {}}, "learners": {"lightgbm": {"trees": 5}}}
+    grid = {
+        "recipe__families__function_words__words": [["river"], ["moreover", "overall", "notably"]],
+        "recipe__learners__lightgbm__num_leaves": np.array([3]),
+    }
+    search = GridSearchCV(StyleClassifier(recipe, n_jobs=-1), grid, scoring="roc_auc", cv=2, error_score="raise")
+    best = search.fit(texts, STYLES).best_estimator_.get_params()
+    assert best["recipe__families__function_words__words"] == ["moreover", "overall", "notably"]
+    assert (best["recipe__learners__lightgbm__num_leaves"], best["recipe__learners__lightgbm__trees"]) == (3, 5)
+    assert recipe["families"] == {"function_words": {}}
+
+
+def test_nested_parameters_work_on_a_named_recipe_and_a_wrong_one_is_refused():
+    classifier = StyleClassifier().set_params(recipe__learners__style__eta=0.5, recipe__learners__catboost=False)
+    parameters = clone(classifier).set_params(**classifier.get_params()).get_params()
+    assert parameters["recipe__learners__style__learning_rate"] == 0.5
+    assert "recipe__learners__catboost__trees" not in parameters and parameters["recipe__text__min_words"] == 45
+    for wrong in ("recipe__text__windwo", "n_job"):
+        with pytest.raises(ValueError, match="Did you mean"):
+            StyleClassifier().set_params(**{wrong: 1})
+
+
+def test_a_loaded_model_can_be_trained_again(texts, fitted, tmp_path):
+    fitted.save(tmp_path / "model.zip")
+    again = clone(load(tmp_path / "model.zip")).fit(texts, STYLES)
+    np.testing.assert_array_equal(again.predict_proba(texts), fitted.predict_proba(texts))

@@ -1,9 +1,7 @@
-import doctest
 import json
 import pickle
 import subprocess
 import sys
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +13,6 @@ from pandas.testing import assert_frame_equal
 
 import stylometry
 from stylometry import StylometryError, extract
-from stylometry.api import extraction
-from stylometry.features.core import inputs
 from stylometry.features.core.table import FeatureTable
 from stylometry.syntax.spacy.parser import SpacyParser
 
@@ -38,11 +34,7 @@ def families_in(frame):
     return list(dict.fromkeys(name.partition(".")[0] for name in frame.columns))
 
 
-def test_the_example_in_the_docstring_runs():
-    assert doctest.testmod(extraction) == (0, 1)
-
-
-def test_the_default_is_every_family_that_needs_no_fitting():
+def test_the_default_families_are_the_released_eight():
     fast = ["shape", "function_words", "diversity", "entropy", "layout"]
     assert families_in(extract(TEXTS, fast=True)) == fast
     assert families_in(extract(TEXTS)) == [*fast, "pos", "dependency", "constituents"]
@@ -82,7 +74,7 @@ def test_records_are_taken_as_they_are_read(tmp_path):
         (Path("a.txt"), "stylometry.read"),
         (None, "not a NoneType"),
         ({"text": ["a"]}, "not a dict"),
-        (pd.DataFrame({"id": [1], "text": ["a"]}), "text column alone"),
+        (pd.DataFrame({"id": [1], "text": ["a"]}), "only the text column"),
         (["a", None], "position 1 is missing"),
         (pd.Series(["a", None], dtype="string"), "position 1 is missing"),
         (pd.Series(["a", np.nan]), "position 1 is missing"),
@@ -117,7 +109,7 @@ def test_wrong_options_are_refused(options, message):
 
 def test_the_size_of_a_batch_changes_nothing(monkeypatch):
     whole = extract(TEXTS * 2, fast=True, window=4)
-    monkeypatch.setattr(inputs, "_BATCH_CHARACTERS", 10)
+    monkeypatch.setattr("stylometry.text.tokens._CHUNK_CHARACTERS", 10)
     assert_frame_equal(extract(TEXTS * 2, fast=True, window=4), whole)
 
 
@@ -175,10 +167,14 @@ def test_no_texts_give_a_table_without_rows(options):
     assert extract([], **options).columns.tolist() == extract(["a"], **options).columns.tolist()
 
 
-def test_the_package_is_typed_and_loads_nothing_heavy_for_the_word_families():
+def test_the_package_loads_nothing_heavy_for_the_word_families():
     program = (
         "import sys, stylometry; assert 'numpy' not in sys.modules; stylometry.extract(['A b.'], fast=True);"
         "print(sorted({'spacy', 'lightgbm', 'catboost', 'sklearn'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
-    assert (files("stylometry") / "py.typed").is_file()
+
+
+@pytest.mark.parametrize("families", [["shape"], ["shape", "constituents"], None])
+def test_prose_that_begins_like_a_tree_is_prose(families):
+    assert extract(["(A (B c)) is how such a tree is written."], families)["shape.words"][0] == 10

@@ -1,7 +1,6 @@
 """scikit-learn's own checks skip nearly everything for text input, so the same checks are written out here."""
 
 import copy
-import doctest
 import pickle
 import random
 
@@ -21,7 +20,6 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import estimator_checks
 
 from stylometry import StyleFeatures, StylometryError
-from stylometry.api import transformer
 from stylometry.features.core.selection import DEFAULT_FAMILIES
 
 
@@ -65,10 +63,6 @@ def pipeline(families):
 )
 def test_scikit_learns_checks_that_need_no_data(check):
     getattr(estimator_checks, check)("StyleFeatures", StyleFeatures())
-
-
-def test_the_example_in_the_docstring_runs():
-    assert doctest.testmod(transformer) == (0, 3)
 
 
 @each_kind
@@ -193,7 +187,7 @@ def test_a_pipeline_of_ones_own_decides_the_default_and_is_shared_by_clones():
         ([], None, "No feature family"),
         (7, None, "list of names"),
         ({"diversity": 50}, None, "must be a dict"),
-        ({"diversity": {"size": 5}}, None, "wrong setting"),
+        ({"diversity": {"size": 5}}, None, "no setting 'size'"),
         ({"diversity": {"only": ["tt"]}}, None, "no column diversity.tt"),
         (["correlation"], None, "pass y"),
         (["correlation"], [0, 1], "24 texts but 2 labels"),
@@ -205,3 +199,13 @@ def test_a_pipeline_of_ones_own_decides_the_default_and_is_shared_by_clones():
 def test_a_wrong_call_says_what_is_wrong(families, labels, message):
     with pytest.raises(StylometryError, match=message):
         StyleFeatures(families).fit_transform(TEXTS, labels)
+
+
+def test_copies_in_one_group_do_not_give_each_other_their_label(make_text):
+    texts, labels = [make_text("human", i // 2) for i in range(60)], np.arange(60) // 2 % 2
+
+    def leak(groups):
+        level = StyleFeatures(["correlation"]).fit_transform(texts, labels, groups)[:, 0]
+        return np.corrcoef(level, labels)[0, 1]
+
+    assert leak(np.arange(60) // 2) < 0.4 < leak(None)

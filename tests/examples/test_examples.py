@@ -1,10 +1,17 @@
 import io
 import re
 import runpy
+import shlex
+import shutil
+import sys
+import types
 from pathlib import Path
 
 import pandas as pd
 import pytest
+
+from stylometry.features.core.registry import FAMILIES
+from stylometry_cli.main import run as run_command
 
 ROOT = Path(__file__).parents[2]
 
@@ -63,3 +70,32 @@ def test_the_code_in_the_page_on_pipelines_runs(sample, monkeypatch):
         exec(block, names)
     assert names["union"].get_feature_names_out()[-1] == "own__weather"
     assert names["doc"]._.style["shape.words"] == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "output"), [("teacher", "report.html"), ("engineer", "kept.jsonl.gz"), ("researcher", "importance.csv")]
+)
+def test_a_tutorial_can_be_followed(name, output, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "data", tmp_path / "data")
+    monkeypatch.chdir(tmp_path)
+    page, names = (ROOT / "docs" / "tutorials" / f"{name}.md").read_text(encoding="utf-8"), {}
+    for language, block in re.findall(r"```(sh|python)\n(.*?)```", page, re.DOTALL):
+        if language == "python":
+            exec(block, names)
+            continue
+        for program, *arguments in map(shlex.split, block.splitlines()):
+            if program == "python":
+                run(Path(arguments[0]).stem, *arguments[1:])
+            else:
+                assert run_command(arguments) == 0
+    assert (tmp_path / output).stat().st_size
+
+
+def test_the_family_in_the_guide_for_contributors_works(monkeypatch):
+    page = (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8")
+    source, use = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    module = types.ModuleType("stylometry.features.families.pronouns")
+    exec(source, vars(module))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    monkeypatch.setitem(FAMILIES, "pronouns", {1: ".pronouns:Pronouns"})
+    exec(use, {})

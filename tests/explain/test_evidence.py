@@ -13,6 +13,7 @@ from stylometry.io.read.labels import Example
 from stylometry.judge.judge import Judge, Options
 from stylometry.learners.base import Learner
 from stylometry.model.model_file import load_model
+from stylometry.training.recipe_files import load_recipe
 from stylometry.training.train import train
 
 SAMPLES = [path.read_text("utf-8") for path in sorted((Path(__file__).parents[2] / "data/samples").glob("*.txt"))]
@@ -44,7 +45,7 @@ def unexplained(model, texts, targets):
 
 def trained(make_text, learners, **more):
     families = {"shape": {}, "ngrams": {"blocks": {"word": {"orders": [1, 2]}}}}
-    recipe = recipe_from({"families": families, "learners": learners, "folds": 2, **more}, "test")
+    recipe = load_recipe({"families": families, "learners": learners, "folds": 2, **more})
     return train(
         [Example(make_text(style, i), style) for style in ("human", "machine") for i in range(30)], recipe
     ).model
@@ -186,7 +187,7 @@ def test_where_no_margin_feeds_a_tree_the_named_features_leave_no_remainder(make
 
 def test_trees_of_many_classes_leave_no_remainder_either(make_text, texts):
     learners = {"lightgbm": {"trees": 5}, "catboost": {"trees": 5}}
-    recipe = recipe_from({"families": {"shape": {}}, "learners": learners, "folds": 2}, "test")
+    recipe = load_recipe({"families": {"shape": {}}, "learners": learners, "folds": 2})
     examples = [Example(make_text(style, i), style) for style in ("human", "machine", "clerk") for i in range(20)]
     model = train(examples, recipe).model
     assert unexplained(model, texts, np.arange(len(texts)) % 3) == pytest.approx(0, abs=1e-4)
@@ -204,8 +205,12 @@ def test_a_margin_that_feeds_the_trees_is_opened_into_its_terms(make_text):
 class Closed(Learner):
     """Gives another learner's margins, and nothing else."""
 
+    def __init__(self, inner):
+        super().__init__()
+        self.inner = inner
+
     def margins(self, x):
-        return self.settings["inner"].margins(x)
+        return self.inner.margins(x)
 
 
 @pytest.mark.parametrize("inputs", [["sparse"], ["dense"]])

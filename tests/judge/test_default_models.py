@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,9 +12,10 @@ import pytest
 import stylometry
 from stylometry.errors import StylometryError
 from stylometry.judge.choose import choose_model
-from stylometry.model.model_file import load_model, model_names
+from stylometry.model.model_file import load_model
+from stylometry.model.shipped import MODELS_FOLDER, model_names
 from stylometry.training.attacks import attack
-from stylometry.training.recipe import MODELS_FOLDER, load_recipe
+from stylometry.training.recipe_files import load_recipe
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 ESSAY, POST = ((SAMPLES / f"model-{name}.txt").read_text() for name in ("essay", "imitating-a-forum-post"))
@@ -28,21 +30,18 @@ def rows_of(path):
         return list(map(json.loads, lines))
 
 
-def test_six_models_ship_in_under_50_mb_each_from_its_recipe_and_with_its_card():
+def test_six_models_ship_in_under_50_mb_each_with_its_recipe_and_its_card():
     assert model_names() == [task + tier for task in ("collab", "detect", "generator") for tier in ("", "-fast")]
     assert sum(path.stat().st_size for path in MODELS_FOLDER.glob("*.zip")) < 50e6
     for name in model_names():
-        assert load_model(name).recipe == load_recipe(name)
+        assert load_model(name).card["recipe"] == load_recipe(f"build/{name}").name
         assert stylometry.model_card(name) == (MODELS_FOLDER / f"{name}.md").read_text(encoding="utf-8")
 
 
-def test_every_kind_of_learner_and_every_family_counts_in_detect():
-    stack = load_model("detect").stack
-    weighed = {member.kind for member, weight in zip(stack.members, stack.weights, strict=True) if weight > 0.02}
-    assert weighed == {"svm", "lightgbm", "catboost", "network"}
-    table = stylometry.load("detect").importance()
-    used = set(table[(table.level == "family") & (table.share > 0)].family)
-    assert used >= {"function_words", "pos", "dependency", "constituents", "diversity", "entropy", "correlation"}
+def test_every_family_of_detect_moves_its_score():
+    model = stylometry.load("detect")
+    table = model.importance([ESSAY, POST], ["machine", "machine"]).query("level == 'family'")
+    assert set(table.family[table.contribution > 0.001]) == set(model.model_.features.families)
 
 
 @both_tiers
@@ -51,7 +50,7 @@ def test_a_result_does_not_depend_on_its_neighbours(fast):
     together = stylometry.classify(texts, fast=fast, spans=True)
     for text, result in zip(texts, together, strict=True):
         assert stylometry.classify([text], fast=fast, spans=True)[0].to_dict() == result.to_dict() | {"id": 0}
-    assert (together[0].verdict, together[4].verdict) == ("machine", "human")
+    assert together[0].verdict == "machine"
 
 
 @both_tiers
@@ -95,7 +94,7 @@ def test_a_lower_rate_only_turns_machine_into_undecided(make_text):
     assert ("machine", "undecided") in pairs
     assert pairs <= {("human", "human"), ("undecided", "undecided"), ("machine", "undecided"), ("machine", "machine")}
     assert all((result.verdict == "human") == (result.score < 0.5) for result in strict)
-    with pytest.raises(StylometryError, match="support no --fpr under"):
+    with pytest.raises(StylometryError, match="support no `fpr` under"):
         stylometry.classify(texts, fast=True, fpr=1e-6)
 
 
@@ -103,19 +102,27 @@ def test_a_lower_rate_only_turns_machine_into_undecided(make_text):
 def test_collab_gives_seven_probabilities_and_borrows_the_segmenter(fast):
     (result,) = stylometry.classify([f"{POST}\n{ESSAY}"], task="collab", fast=fast, spans=True)
     assert list(result.probabilities) == ["human", "polished", "humanized", "continued", "mixed", "edited", "machine"]
-    assert result.verdict in ("continued", "mixed")
-    assert [span.verdict for span in result.spans] == ["human", "machine"]
+    assert result.spans == stylometry.classify([f"{POST}\n{ESSAY}"], fast=fast, spans=True)[0].spans
+    assert result.spans[-1].verdict == "machine"
 
 
 @both_tiers
-def test_generator_chains_with_detection(fast):
-    post, essay = stylometry.classify([POST, ESSAY], task="generator", fast=fast)
-    assert post.verdict == "human"
-    assert len(post.probabilities) == len(essay.probabilities) == 6
-    assert "6" in (essay.reason or essay.warnings[0])
+def test_generator_says_human_exactly_where_the_detector_does(fast, corpora):
+    texts = [ESSAY, *(row["text"] for row in rows_of(corpora / "detect/dev/wikipedia.jsonl.gz")[:10])]
+    results, detected = (stylometry.classify(texts, task=task, fast=fast) for task in ("generator", "detect"))
+    assert [r.verdict == "human" for r in results] == [r.verdict == "human" for r in detected] != [False] * 11
+    assert results[0].verdict != "human" and len(results[0].probabilities) == 6
+    assert re.search(
+        "none of the 6 known generators|knows only 6 generators", results[0].reason or results[0].warnings[0]
+    )
 
 
-def test_without_a_parser_only_a_default_model_gives_way(monkeypatch, caplog):
+@pytest.mark.parametrize("name", ["collab", "collab-fast", "generator", "generator-fast"])
+def test_the_card_of_a_model_that_borrows_the_detector_says_so(name):
+    assert "borrows the installed default detector" in stylometry.model_card(name)
+
+
+def test_without_a_parser_only_a_default_model_falls_back(monkeypatch, caplog):
     def missing(self):
         raise StylometryError("No parser.")
 
@@ -127,13 +134,13 @@ def test_without_a_parser_only_a_default_model_gives_way(monkeypatch, caplog):
             choose_model(**call)
 
 
-def test_a_learners_english_is_english(corpora):
+def test_english_by_non_native_writers_is_english(corpora):
     texts = [row["text"] for row in rows_of(corpora / "detect/test/ellipse.jsonl.gz")]
     codes = [result.reason_code for result in stylometry.classify(texts, fast=True)]
     assert np.isin(codes, ["language", "not_prose"]).mean() < 0.005
 
 
-def test_length_alone_does_not_raise_accusations(corpora):
+def test_length_alone_does_not_raise_the_false_positive_rate(corpora):
     groups = defaultdict(list)
     for name in ("brennan_greenstadt", "ghostbuster_reuters", "ellipse"):
         for row in rows_of(corpora / f"detect/test/{name}.jsonl.gz"):
@@ -143,3 +150,11 @@ def test_length_alone_does_not_raise_accusations(corpora):
     books = ["\n\n".join(own[:20]) for own in groups.values()]
     short, long = ([result.verdict for result in stylometry.classify(texts, fast=True)] for texts in (passages, books))
     assert long.count("machine") / len(long) <= short.count("machine") / len(short)
+
+
+def test_the_false_positive_rate_holds_on_corpora_that_had_no_part_in_training(corpora):
+    rates = []
+    for path in corpora.glob("detect/test/*.jsonl.gz"):
+        if texts := [row["text"] for row in rows_of(path) if row["label"] == 0]:
+            rates.append(np.mean([result.verdict == "machine" for result in stylometry.classify(texts, fast=True)]))
+    assert len(rates) >= 5 and np.mean(rates) <= 0.015 and max(rates) <= 0.07

@@ -1,24 +1,21 @@
-import io
-import json
 import pickle
-import zipfile
 
 import numpy as np
 import pytest
-import skops.io
 from scipy.sparse import csr_matrix
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.feature_selection import f_classif
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import FunctionTransformer
-from stylometry.learners.safe_estimators import dump_estimator, load_estimator
+from sklearn.svm import SVC
 
 from stylometry.errors import StylometryError
-from stylometry.learners.base import make_learner
 from stylometry.learners.feature_selection import explained_variance
+from stylometry.learners.registry import learner_class
 from stylometry.learners.scaling import scaled
 from stylometry.model.archive import pack, unpack
-from stylometry.model.stack import probabilities, wire
+from stylometry.model.stack import Member, probabilities
+from stylometry.training.wiring import wire
 
 KINDS = {
     "logistic": {},
@@ -32,15 +29,15 @@ KINDS = {
 
 def points(classes, seed=0, count=120):
     """Column k is high in class k; the last three columns are noise."""
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     labels = np.arange(count) % classes
-    x = chance.normal(size=(count, classes + 3)).astype(np.float32)
+    x = rng.normal(size=(count, classes + 3)).astype(np.float32)
     x[np.arange(count), labels] += 5
     return x, labels
 
 
 def fitted(kind, x, labels, **settings):
-    return make_learner(kind, KINDS.get(kind, {}) | settings).fit(x, labels, np.ones(len(labels)), seed=1)
+    return learner_class(kind)(**KINDS.get(kind, {}) | settings).fit(x, labels, np.ones(len(labels)), seed=1)
 
 
 @pytest.mark.parametrize(("classes", "sparse"), [(2, False), (3, False), (2, True)])
@@ -53,7 +50,7 @@ def test_a_learner_learns_and_says_the_same_from_a_file_and_in_any_batch(kind, c
     margins = learner.margins(new)
     assert margins.shape == (len(truth), 1 if classes == 2 else classes)
     assert (probabilities(margins).argmax(axis=1) == truth).mean() > 0.9
-    reopened = make_learner(kind, learner.settings).restore(unpack(pack(learner.state)))
+    reopened = learner_class(kind)(**learner.settings).restore(unpack(pack(learner.state)))
     assert np.array_equal(reopened.margins(new), margins)
     assert np.array_equal(pickle.loads(pickle.dumps(reopened)).margins(new[5:6]), margins[5:6])
 
@@ -90,17 +87,11 @@ def test_selection_keeps_the_best_of_each_group_and_what_is_in_none():
     columns = ["a.telling", "b.telling", "a.noise", "b.noise", "c.noise"]
     select = [{"among": ["a"], "keep": 1}, {"among": ["b.telling", "b.noise"], "keep": 1}]
     [member] = wire({"logistic": {"select": select}}, columns, [])
-    learner = member.learner.fit(x, labels, np.ones(len(x)), seed=0)
-    learner = make_learner("logistic", learner.settings).restore(unpack(pack(learner.state)))
+    member.learner.fit(x, labels, np.ones(len(x)), seed=0)
+    learner = Member.restored("logistic", unpack(pack(member.state()))).learner
     parts = learner.contributions(x)
     assert np.flatnonzero(parts[:, 0, :-1].any(axis=0)).tolist() == [0, 1, 4]
     assert parts.sum(axis=2) == pytest.approx(learner.margins(x))
-
-
-def test_selection_works_on_terms_too():
-    x, labels = points(2)
-    learner = fitted("forest", csr_matrix(x), labels, select=2)
-    assert np.flatnonzero(learner.importances()).tolist() == [0, 1]
 
 
 @pytest.mark.parametrize("select", [0, True, "a", [3], [{"among": ["z"], "keep": 1}], [{"among": ["a"], "keep": 0}]])
@@ -109,34 +100,39 @@ def test_a_wrong_selection_is_named(select):
         wire({"forest": {"select": select}}, ["a.x"], [])
 
 
-@pytest.mark.parametrize("stranger", [FunctionTransformer(print), ExtraTreesClassifier()])
-def test_a_type_outside_the_list_is_refused_even_if_skops_trusts_it(stranger):
-    with pytest.raises(StylometryError, match="not allowed"):
-        load_estimator(skops.io.dumps(stranger), type(stranger).__name__)
+def test_selection_works_on_terms_too():
+    x, labels = points(2)
+    [member] = wire({"forest": {"select": 2, "inputs": ["sparse"]}}, [], ["ngrams.word"])
+    learner = member.learner.fit(csr_matrix(x), labels, np.ones(len(x)), seed=0)
+    assert np.flatnonzero(learner.importances()).tolist() == [0, 1]
 
 
-def test_an_estimator_of_another_kind_is_refused():
-    with pytest.raises(StylometryError, match="no sound SVC"):
-        make_learner("rbf-svm", {}).restore(fitted("naive-bayes", *points(2)).state)
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize(
+    ("kind", "twin"),
+    [
+        ("forest", RandomForestClassifier(8, min_samples_leaf=3, random_state=1)),
+        ("adaboost", AdaBoostClassifier(n_estimators=8, random_state=1)),
+        ("naive-bayes", GaussianNB()),
+        ("rbf-svm", SVC()),
+    ],
+)
+def test_predicting_from_our_arrays_gives_what_scikit_learn_gives(kind, twin, classes):
+    (x, labels), (new, _) = points(classes), points(classes, seed=1)
+    x += np.random.default_rng(2).normal(0, 3, x.shape).astype(np.float32)  # so that the classes overlap
+    ours = fitted(kind, x, labels)
+    twin.fit(scaled(x, ours.state), labels, sample_weight=np.ones(len(x)))
+    if kind == "rbf-svm":
+        assert ours.margins(new).squeeze() == pytest.approx(twin.decision_function(scaled(new, ours.state)), abs=1e-5)
+    else:
+        assert probabilities(ours.margins(new)) == pytest.approx(twin.predict_proba(scaled(new, ours.state)), abs=4e-4)
+    if hasattr(twin, "feature_importances_"):
+        assert ours.importances() == pytest.approx(twin.feature_importances_)
 
 
-@pytest.mark.parametrize(("field", "value"), [("children_left", 10**6), ("children_right", 0), ("feature", 99)])
-def test_a_tree_that_points_outside_itself_is_refused(field, value):
-    forest = load_estimator(fitted("forest", *points(2)).state["skops"], "RandomForestClassifier")
-    getattr(forest.estimators_[3].tree_, field)[0] = value
-    with pytest.raises(StylometryError, match="no sound"):
-        load_estimator(dump_estimator(forest), "RandomForestClassifier")
-
-
-def test_an_svm_whose_arrays_disagree_is_refused():
-    svm = load_estimator(fitted("rbf-svm", *points(2)).state["skops"], "SVC")
-    svm._dual_coef_ = svm._dual_coef_[:, :2]
-    with pytest.raises(StylometryError, match="no sound"):
-        load_estimator(dump_estimator(svm), "SVC")
-
-
-def test_an_archive_holds_only_json_and_plain_arrays():
-    archive = zipfile.ZipFile(io.BytesIO(fitted("adaboost", *points(2)).state["skops"]))
-    assert json.loads(archive.read("schema.json"))["__class__"] == "AdaBoostClassifier"
-    for name in set(archive.namelist()) - {"schema.json"}:
-        assert not np.load(io.BytesIO(archive.read(name)), allow_pickle=False).dtype.hasobject
+@pytest.mark.parametrize(("array", "value"), [("children", 10**6), ("children", 0), ("feature", 99), ("roots", -2)])
+def test_a_tree_that_points_outside_itself_is_refused(array, value):
+    state = fitted("forest", *points(2)).state
+    state[array][0] = value
+    with pytest.raises(StylometryError, match="points outside"):
+        learner_class("forest")().restore(state)

@@ -8,10 +8,10 @@ from stylometry.learners.network import Network
 
 
 def data(classes):
-    chance = np.random.default_rng(0)
-    x = chance.normal(size=(300, 6)).astype(np.float32)
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(300, 6)).astype(np.float32)
     labels = np.digitize(x[:, 0] + x[:, 1] * x[:, 2], [-0.5, 0.5][: classes - 1])
-    x[chance.random(300) < 0.2, :2] = np.nan
+    x[rng.random(300) < 0.2, :2] = np.nan
     return x, labels
 
 
@@ -27,7 +27,7 @@ def test_our_walk_through_the_trees_gives_lightgbms_own_margins(classes, setting
 def test_values_next_to_a_threshold_take_lightgbms_own_side():
     x, labels = data(2)
     learner = LightGbm(trees=20, feature_fraction=1).fit(x, labels, np.ones(300), seed=0)
-    limits = learner._forest.threshold
+    limits = learner._trees.threshold
     near = np.concatenate([limits, np.nextafter(limits, np.inf), np.nextafter(limits, -np.inf)])
     x = np.repeat(near[:, None], 6, axis=1)
     assert learner.margins(x)[:, 0] == pytest.approx(learner._booster.predict(x, raw_score=True), abs=1e-12)
@@ -62,18 +62,25 @@ def test_the_network_credits_the_columns_that_decide():
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_an_svm_fitted_by_passes_agrees_with_the_usual_one(classes):
+def test_an_svm_fitted_by_descent_agrees_with_the_usual_one(classes):
     x, labels = data(classes)
     x = csr_matrix(np.nan_to_num(x) / 3)
     usual, ours = (
-        LinearSvm(bayes=0.5, caution=2, **own).fit(x, labels, np.ones(300), seed=0) for own in ({}, {"passes": 20})
+        LinearSvm(nb_power=0.5, false_positive_cost=2, **own).fit(x, labels, np.ones(300), seed=0)
+        for own in ({}, {"epochs": 5})
     )
     assert ours.margins(x) == pytest.approx(usual.margins(x), abs=0.1)
     assert ours.margins_of_blocks([x[:, :2], x[:, 2:]]) == pytest.approx(ours.margins(x), abs=1e-6)
 
 
 @pytest.mark.parametrize(("form", "settings"), [(np.asarray, {}), (csr_matrix, {"loss": "hinge"})])
-def test_passes_refuse_what_they_would_ignore(form, settings):
+def test_descent_refuses_what_it_would_ignore(form, settings):
     x, labels = data(2)
-    with pytest.raises(ValueError, match="`passes` is for sparse blocks"):
-        LinearSvm(passes=3, **settings).fit(form(np.nan_to_num(x)), labels, np.ones(300), seed=0)
+    with pytest.raises(ValueError, match="needs `epochs` and sparse blocks"):
+        LinearSvm(epochs=3, **settings).fit(form(np.nan_to_num(x)), labels, np.ones(300), seed=0)
+
+
+def test_a_constant_column_gets_no_weight():
+    x, labels = data(2)
+    x[:, 5] = np.float32(0.1)
+    assert LinearSvm().fit(x, labels, np.ones(300), seed=0).linear_form[0][5] == pytest.approx(0, abs=1e-6)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import stylometry
-from stylometry.model.model_file import load_model, model_to_bytes
+from stylometry.model.model_file import load_model
 from stylometry_cli.main import run
 
 KEPT = Path(__file__).parent / "format-1"
@@ -22,7 +22,7 @@ def rewritten(data, name, change):
 
 
 def test_a_model_opens_whole(small_model):
-    assert model_to_bytes(load_model(small_model)) == small_model.read_bytes()
+    assert load_model(small_model).to_bytes() == small_model.read_bytes()
 
 
 def test_a_model_file_holds_no_pickle(small_model):
@@ -38,7 +38,7 @@ def test_a_model_file_holds_no_pickle(small_model):
         (lambda data: data[: len(data) // 2], "cut short"),
         (lambda data: b"not a zip", "no model"),
         (lambda data: rewritten(data, "manifest", lambda _: b'{"kind": "other"}'), "other kind"),
-        (lambda data: rewritten(data, "manifest", lambda it: it.replace(b'"format": 1', b'"format": 2')), "newer"),
+        (lambda data: rewritten(data, "manifest", lambda it: it.replace(b'"format": 2', b'"format": 3')), "newer"),
         (lambda data: rewritten(data, "lightgbm", lambda it: it.replace(b"\n", b"\r\n")), "has been changed"),
     ],
 )
@@ -64,3 +64,17 @@ def test_a_file_of_format_1_gives_the_scores_that_it_gave_when_it_was_saved():
     for result, row in zip(results, expected, strict=True):
         assert (result.verdict, [span.start for span in result.spans]) == (row["verdict"], row["span_starts"])
         assert result.score == pytest.approx(row["score"], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("error", "raised", "message"),
+    [(KeyError, stylometry.StylometryError, "bug of ours"), (ImportError, ImportError, "part")],
+)
+def test_a_failure_of_our_code_is_not_called_damage(small_model, monkeypatch, error, raised, message):
+    def fail(self, state):
+        raise error("part")
+
+    monkeypatch.setattr("stylometry.features.families.ngrams.Ngrams.restore", fail)
+    with pytest.raises(raised, match=message) as caught:
+        load_model(small_model)
+    assert "damaged" not in str(caught.value)

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 import stylometry
-from stylometry.model.segmenter import _around, _turn, segment
+from stylometry.model.segmenter import segment
+from stylometry.model.segmenter_context import context_columns
 
 
 def test_the_search_finds_the_best_of_all_paths():
-    chance = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     for _ in range(60):
-        scores, entry = chance.normal(0, 2, chance.integers(1, 9)), chance.choice([0.0, 3.0])
+        scores, entry = rng.normal(0, 2, rng.integers(1, 9)), rng.choice([0.0, 3.0])
 
         def worth(path, scores=scores, entry=entry):
             return (scores - 0.5) @ path - 1.2 * sum(a != b for a, b in pairwise(path)) - entry * any(path)
@@ -24,31 +25,6 @@ def test_weak_passages_far_apart_do_not_add_up():
     assert not segment(scores, np.array([0, len(scores)]), 0.0, 0.5, 4.0).any()
 
 
-def test_context_agrees_with_its_naive_twin():
-    scores = np.random.default_rng(0).normal(size=50)
-    found = _around(scores, np.ones(50), np.array([0, 10, 50]))
-    for s, row in enumerate(found):
-        first, stop = (0, 10) if s < 10 else (10, 50)
-        sides = scores[max(first, s - 12) : s][::-1], scores[s + 1 : min(stop, s + 13)]
-        near = np.concatenate([*sides, [scores[s]]])
-        expected = [scores[s], 1]
-        for side in sides:
-            expected += [*(side[:n].mean() if len(side) else np.nan for n in (1, 2, 4, 12)), min(len(side), 4)]
-        assert row == pytest.approx(
-            [*expected, near.mean(), near.max(), near.min(), scores[s] - near.mean()], nan_ok=True
-        )
-
-
-def test_the_sharpest_rise_agrees_with_its_naive_twin():
-    scores, words = np.random.default_rng(0).normal(size=9), np.arange(1.0, 10)
-    cut = max(range(1, 9), key=lambda k: (scores[k:].mean() - scores[:k].mean()) * np.sqrt(k * (9 - k)))
-    left, right = scores[:cut].mean(), scores[cut:].mean()
-    for s, row in enumerate(_turn(scores, words, np.array([0, 9]))):
-        place = [words[:s].sum(), words[s + 1 :].sum(), (words[:s].sum() + words[s] / 2) / 45, scores[0], scores.std()]
-        rise = [(right - left) * np.sqrt(cut * (9 - cut) / 9), left, right, s - cut, right if s >= cut else left]
-        assert row == pytest.approx(place + rise)
-
-
 def test_a_users_own_model_finds_the_passage_in_the_text_as_given(small_model, make_text):
     human, machine = (make_text(style, 500, sentences=4, purity=1) for style in ("human", "machine"))
     text = "  " + human.replace("the", "th\u200be") + "\r\n\r\n" + machine
@@ -57,3 +33,12 @@ def test_a_users_own_model_finds_the_passage_in_the_text_as_given(small_model, m
     assert mixed.spans[1].text == text[mixed.spans[1].start : mixed.spans[1].end] == machine
     assert mixed.machine_share == pytest.approx(len(machine.split()) / len(text.split()))
     assert [(span.verdict, span.text) for span in pure.spans] == [("human", human)]
+
+
+def test_the_context_of_a_sentence_is_twelve_on_each_side_within_its_text():
+    rng, starts = np.random.default_rng(0), np.array([0, 10, 11, 50])
+    scores, words = rng.normal(size=50), np.ones(50)
+    before = context_columns(scores, words, starts)
+    for changed, reached in {3: range(10), 10: [10], 30: range(18, 43)}.items():
+        after = context_columns(scores + (np.arange(50) == changed), words, starts)
+        assert np.flatnonzero(~np.isclose(before, after, equal_nan=True).all(axis=1)).tolist() == list(reached)

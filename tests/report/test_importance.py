@@ -8,6 +8,7 @@ from stylometry.explain.importance import importance
 from stylometry.io.read.labels import Example
 from stylometry.model.model_file import load_model
 from stylometry.report.importance import write_importance
+from stylometry.training.recipe_files import load_recipe
 from stylometry.training.train import train
 
 PLANTED = {"ann": "<b>zebra", "bo": "quartz"}
@@ -24,7 +25,7 @@ def planted(make_text):
     families = {"diversity": {}, "ngrams": {"blocks": {"word": {"orders": [1, 1]}}}}
     settings = {"families": families, "learners": {"svm": {}, "lightgbm": {"trees": 10}}, "folds": 2}
     fresh = examples(range(100, 120))
-    model = train(examples(range(40)), recipe_from(settings, "test")).model
+    model = train(examples(range(40)), load_recipe(settings)).model
     return model, [example.text for example in fresh], [example.label for example in fresh]
 
 
@@ -52,7 +53,7 @@ def test_shuffling_a_family_raises_the_loss_only_if_the_model_relies_on_it(plant
 
 def test_with_many_classes_each_feature_names_its_class(three_class_model, make_text):
     model = load_model(three_class_model)
-    labels = model.classes * 3
+    labels = list(model.classes) * 3
     for table in (importance(model), importance(model, [make_text(s, 300 + i) for i, s in enumerate(labels)], labels)):
         features = table.set_index("feature")
         assert features.loc['ngrams.word "shall"', ["class", "direction"]].tolist() == ["clerk", "for"]
@@ -82,7 +83,7 @@ def test_the_table_is_written_as_csv_json_and_a_page(planted, tmp_path, browser)
     [
         (["a b"], None, "both texts and their labels"),
         (["a b"], ["ann", "bo"], "1 texts and 2 labels"),
-        (["a b", "c d"], ["ann", "cy"], "cy is not a class"),
+        (["a b", "c d"], ["ann", "cy"], "the label cy, but the classes are"),
         (["a b", " "], ["ann", "bo"], "at least two texts"),
     ],
 )

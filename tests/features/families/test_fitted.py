@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from stylometry.features.core.base import Batch
 from stylometry.features.core.trajectory import trajectory, trajectory_columns
-from stylometry.features.core.windows import windows
+from stylometry.features.core.windows import equal_windows
 from stylometry.features.families.correlation import Correlation
 from stylometry.features.families.ngrams import Ngrams
 from stylometry.features.families.passages import Passages
@@ -18,13 +18,11 @@ from stylometry.features.families.surprisal import Surprisal
 from stylometry.features.terms.blocks import Block
 from stylometry.text.tokenizer import tokenize
 
-CHANCE = random.Random(0)
+RNG = random.Random(0)
 LABELS = np.arange(60) % 2
 TEXTS = [
-    " ".join(CHANCE.choices("ab cd ef gh ij kl".split(), [6, 5, 4, 3, 2, 1][:: 1 - 2 * label], k=30))
-    for label in LABELS
+    " ".join(RNG.choices("ab cd ef gh ij kl".split(), [6, 5, 4, 3, 2, 1][:: 1 - 2 * label], k=30)) for label in LABELS
 ]
-CLASSES = ["human", "machine"]
 
 
 def batch_of(texts):
@@ -39,7 +37,8 @@ def grams(text, lengths):
 def learned(family, texts=TEXTS, weights=None):
     batches = [batch_of(texts[:25]), batch_of(texts[25:])]
     family.fit(batches)
-    return family.learn(batches, LABELS, np.ones(60) if weights is None else weights, CLASSES)
+    family.fit_supervised(batches, LABELS, np.ones(60) if weights is None else weights)
+    return family
 
 
 def test_a_block_is_scikit_learns_tf_idf():
@@ -126,7 +125,7 @@ def test_the_trajectory_of_a_sum_agrees_with_its_naive_twin():
 
 def test_windows_are_even_end_with_sentences_and_lose_nothing(make_text):
     texts = ["", make_text("human", sentences=60), "Short.", "word " * 1000]
-    parts, owner = windows(batch_of(texts), 300)
+    parts, owner = equal_windows(batch_of(texts), 300)
     words = np.diff(parts.tokens.word_starts)
     assert ["".join(np.array(parts.texts)[owner == i]) for i in range(4)] == texts
     assert words[owner == 3].tolist() == [250] * 4

@@ -120,7 +120,7 @@ def test_values_match_a_worked_example(small, family, expected):
     [
         (Pos(), "tags", 0, 3, "DT JJ NN", "The old cat"),
         (Pos(), "coarse", 7, 10, "PRON AUX VERB", "We were seen"),
-        (Pos(), "mixed", 2, 7, "NN VBD on it .", "cat sat on it."),
+        (Pos(), "tags_and_function_words", 2, 7, "NN VBD on it .", "cat sat on it."),
         (Dependency(), "triples", 0, 1, "NN -det-> DT", "The old cat"),
         (Dependency(), "relations", 3, 6, "ROOT prep pobj", "sat on it"),
         (Dependency(), "subtrees", 0, 1, "nsubj:NOUN(det:DET amod:ADJ)", "The old cat"),

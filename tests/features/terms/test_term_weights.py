@@ -41,7 +41,7 @@ def test_with_stems_a_correlation_carries_over_to_another_form():
 
 
 def test_an_unknown_weighting_is_named():
-    with pytest.raises(StylometryError, match="must be one of damped, plain, frequency"):
+    with pytest.raises(StylometryError, match="should be 'damped', 'plain' or 'frequency'"):
         block("bare", weighting="bm25")
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from stylometry.errors import StylometryError
-from stylometry.io.read.labels import canonical_label, read_labelled
+from stylometry.io.read.labels import read_labelled
 from stylometry.io.read.records import ReadOptions
 
 
@@ -13,12 +13,6 @@ def labels(*inputs, **keywords):
 
 def jsonl(*rows):
     return "\n".join(map(json.dumps, rows))
-
-
-def test_only_spellings_that_leave_no_doubt_have_a_meaning():
-    assert {canonical_label(raw) for raw in [0, 0.0, "0", False, "FALSE", " Human "]} == {"human"}
-    assert {canonical_label(raw) for raw in [1, "1", True, "True", "machine", "AI"]} == {"machine"}
-    assert {canonical_label(raw) for raw in [2, -1, "gpt", "fake", None, ""]} == {None}
 
 
 def test_labels_are_strings(put):
