@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.errors import UsageError, suggest
-from stylometry.runtime.jit import kernel
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.characters import CAPITAL, LINE_END
 from stylometry.text.lexicon import (
     AGREEING,
@@ -17,17 +17,16 @@ from stylometry.text.lexicon import (
     PRESENTING,
     REFERENCE_HEADING_START,
     Lexicon,
-    english_lexicon,
     roles_of,
 )
 from stylometry.text.non_prose import MAX_TITLE_LENGTH, find_non_prose
 from stylometry.text.normalize import Normalized
-from stylometry.text.scan import COLON, COMMA, DASH, NO_GAP, SPACE_GAP, STOP, Scanned
-from stylometry.text.sentences import CLOSERS, TERMINALS
+from stylometry.text.scan import CLOSERS, COLON, COMMA, DASH, NO_GAP, SPACE_GAP, STOP, TERMINALS, Scanned
 from stylometry.text.tokens import NUMBER, WORD, counts_as_word, decode
 
 STEPS = {
     "non_prose": "leave out title matter, block quotations and reference lists",
+    "note_marks": "drop footnote and citation marks such as [4] and ⁴",
     "markdown": "drop emphasis and heading marks, bullets and item numbers",
     "preamble": "drop a chat opening such as “Sure! Here is the essay:”",
     "ending": "drop what follows the last full sentence",
@@ -53,28 +52,32 @@ def check_steps(steps: Sequence[str]) -> None:
             raise UsageError(f"There is no clean-up step {step!r}. {suggest(step, STEPS)}")
 
 
-def clean(text: Normalized, tokens: Scanned, steps: Sequence[str]) -> np.ndarray:
-    """Which tokens to keep. The gaps of `tokens` are changed in place."""
+def clean(text: Normalized, tokens: Scanned, steps: Sequence[str], lexicon: Lexicon) -> np.ndarray:
+    """Which tokens to keep. The gaps of `tokens` are changed in place. Note marks are gone before this."""
     check_steps(steps)
     keep = np.ones(len(tokens.kind), np.bool_)
     if "non_prose" in steps:
-        _drop_non_prose(text, tokens, keep)
+        _drop_non_prose(text, tokens, keep, lexicon)
     if "markdown" in steps:
         _drop_markdown(tokens, keep)
     if "preamble" in steps:
-        _drop_preamble(tokens, keep, english_lexicon())
+        _drop_preamble(tokens, keep, lexicon)
     if "ending" in steps:
         _drop_ending(tokens, keep)
     _close_gaps(tokens, keep, text.codes, text.characters.kind, "lines" in steps, "spacing" in steps)
     return keep
 
 
-def _drop_non_prose(text: Normalized, tokens: Scanned, keep: np.ndarray) -> None:
-    headings = _possible_headings(tokens, text.codes, text.characters.kind, english_lexicon())
+def _drop_non_prose(text: Normalized, tokens: Scanned, keep: np.ndarray, lexicon: Lexicon) -> None:
+    headings = _possible_headings(tokens, text.codes, text.characters.kind, lexicon)
     cuts, ranges = np.searchsorted(headings, text.starts), []
     for i in np.flatnonzero(_may_hold_non_prose(tokens, text.codes, text.starts) | (np.diff(cuts) > 0)).tolist():
         offset, stop = text.starts[i : i + 2].tolist()
-        in_text = find_non_prose(decode(text.codes[offset:stop]), (headings[cuts[i] : cuts[i + 1]] - offset).tolist())
+        in_text = find_non_prose(
+            decode(text.codes[offset:stop]),
+            (headings[cuts[i] : cuts[i + 1]] - offset).tolist(),
+            question_titles=lexicon.version > 1,
+        )
         ranges += [(offset + begin, offset + end) for begin, end in in_text]
     for first, stop in np.searchsorted(tokens.begin, np.array(ranges, np.int32).reshape(-1, 2)).tolist():
         keep[first:stop] = False
@@ -114,13 +117,17 @@ def _may_hold_non_prose(tokens: Scanned, codes: np.ndarray, starts: np.ndarray) 
 def _possible_headings(tokens: Scanned, codes: np.ndarray, char_kinds: np.ndarray, lexicon: Lexicon) -> np.ndarray:
     """The offsets of the words that may start the heading of a reference list."""
     offsets, count = np.empty(len(tokens.begin), np.int64), 0
-    for t, begin in enumerate(tokens.begin):
-        # For a text's first character this reads the end of another text. Version 1 of the tokeniser must keep that.
-        before = codes[begin - 1 if begin > 0 else len(codes) - 1]
-        stands_out = char_kinds[codes[begin]] == CAPITAL or char_kinds[before] == LINE_END
-        if stands_out and roles_of(lexicon, tokens.hashes[t]) & REFERENCE_HEADING_START:
-            offsets[count] = begin
-            count += 1
+    begins, starts = tokens.begin, tokens.starts
+    for text in range(len(starts) - 1):
+        for t in range(starts[text], starts[text + 1]):
+            begin = begins[unsigned(t)]
+            # For a text's first character this reads the end of another text, which only version 1 depends on.
+            before = codes[unsigned(begin - 1 if begin > 0 else len(codes) - 1)]
+            opens_line = char_kinds[before] == LINE_END or (t == starts[text] and lexicon.version > 1)
+            stands_out = opens_line or char_kinds[codes[unsigned(begin)]] == CAPITAL
+            if stands_out and roles_of(lexicon, tokens.hashes[t]) & REFERENCE_HEADING_START:
+                offsets[count] = begin
+                count += 1
     return offsets[:count]
 
 

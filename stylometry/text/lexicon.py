@@ -1,5 +1,6 @@
 """The words that the tokeniser, the sentence splitter and the clean-up steps must know, as a table for kernels."""
 
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -19,12 +20,28 @@ AGREEING_PAIR_FIRST = 1 << 5
 AGREEING_PAIR_SECOND = 1 << 6
 PRESENTING = 1 << 7
 REFERENCE_HEADING_START = 1 << 8
+FINAL_ABBREVIATION = 1 << 9
+UNIT_ABBREVIATION = 1 << 10
+TIME_WORD = 1 << 11
+TIME_PREPOSITION = 1 << 12
+LABELLED_WORD = 1 << 13
+ROMAN_NUMERAL = 1 << 14
+NAME_ENDING = 1 << 15
 
-_ENGLISH = {
+_SENTENCE_WORDS = {
     INNER_ABBREVIATION: sentences.INNER_ABBREVIATIONS,
     ABBREVIATION: sentences.ABBREVIATIONS,
     NUMBER_ABBREVIATION: sentences.NUMBER_ABBREVIATIONS,
     SENTENCE_OPENER: sentences.SENTENCE_OPENERS,
+    FINAL_ABBREVIATION: sentences.FINAL_ABBREVIATIONS,
+    UNIT_ABBREVIATION: sentences.UNIT_ABBREVIATIONS,
+    TIME_WORD: sentences.TIME_WORDS,
+    TIME_PREPOSITION: sentences.TIME_PREPOSITIONS,
+    LABELLED_WORD: sentences.LABELLED_WORDS,
+    ROMAN_NUMERAL: sentences.ROMAN_NUMERALS,
+    NAME_ENDING: sentences.NAME_ENDINGS,
+}
+_CLEANUP_WORDS = {
     AGREEING: cleanup.AGREEING_WORDS,
     AGREEING_PAIR_FIRST: cleanup.AGREEING_PAIR[:1],
     AGREEING_PAIR_SECOND: cleanup.AGREEING_PAIR[1:],
@@ -37,16 +54,22 @@ class Lexicon(NamedTuple):
     hashes: np.ndarray  # uint64 [words]
     roles: np.ndarray  # int64 [words]
     slots: np.ndarray  # `hash_slots(hashes)`
+    version: int  # of the tokeniser; the code that all versions share asks for it where a rule is newer
 
 
 @cache
 def english_lexicon() -> Lexicon:
+    return make_lexicon(_SENTENCE_WORDS, version=2)
+
+
+def make_lexicon(sentence_words: Mapping[int, Sequence[str]], version: int) -> Lexicon:
+    """A table of these words for each role, and of the words for clean-up."""
     roles: dict[str, int] = {}
-    for role, words in _ENGLISH.items():
+    for role, words in {**sentence_words, **_CLEANUP_WORDS}.items():
         for word in words:
             roles[word] = roles.get(word, 0) | role
     hashes = hash_strings(list(roles))
-    return Lexicon(hashes, np.array(list(roles.values()), np.int64), hash_slots(hashes))
+    return Lexicon(hashes, np.array(list(roles.values()), np.int64), hash_slots(hashes), version)
 
 
 @kernel

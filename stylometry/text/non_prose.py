@@ -13,6 +13,7 @@ _CITATION = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|https?://|www\.|\bdoi\b|\bn
 _ENTRY = re.compile(r"\s*(?:\[\d{1,3}\]|(?:[-*•] |\d{1,3}[.)] )?[^\W\d_a-z][\w'-]+,\s+[^\W\d_a-z](?:\.|\w+[.,]\s))")
 _NUMBERED = re.compile(r"\s*(?:[-*•]|\d{1,3}[.)])\s")
 _PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![ \t]*\n))*+")
+_QUESTION_TITLE = re.compile(r"[^\"'.!?][^.!?]*\?[*_ \t]*")  # one question, and not a line of dialogue
 _MARKED_QUOTATION = re.compile(r"^[ \t]{0,3}>.*", re.MULTILINE)
 _INDENTED_AFTER_COLON = re.compile(r":[ \t]*\n\s*?(?:^(?: {4}|\t).*(?:\n|\Z))+", re.MULTILINE)
 
@@ -25,12 +26,12 @@ _MAX_QUOTED_SHARE = 0.8  # a text with more quotation, such as a forwarded mail,
 _WRAPPED_LENGTH = 160  # a text with a longer line is not hard-wrapped
 
 
-def find_non_prose(text: str, headings: list[int]) -> list[_Range]:
+def find_non_prose(text: str, headings: list[int], *, question_titles: bool) -> list[_Range]:
     """The non-prose ranges of a normalised text. `headings` are the offsets where a reference heading may start."""
     ranges = list(_reference_lists(text, headings)) if headings else []
     if "\n" in text:
         body = text[: ranges[0][0]] if ranges else text
-        ranges += [*_title(body.rstrip()), *_quotations(text), *_last_entries(text)]
+        ranges += [*_title(body.rstrip(), question_titles), *_quotations(text), *_last_entries(text)]
     return ranges
 
 
@@ -82,12 +83,14 @@ def _last_entries(text: str) -> Iterator[_Range]:
         end = begin
 
 
-def _title(text: str) -> Iterator[_Range]:
-    """Short opening lines that are not sentences, up to a blank line or a long one."""
+def _title(text: str, question_titles: bool) -> Iterator[_Range]:
+    """Short opening lines that are not sentences, up to a blank line or a long one. The first may be a question."""
     lines = text.split("\n", _MAX_TITLE_LINES)
     position = end = 0
     for line, following in zip(lines, lines[1:], strict=False):
-        if len(line) > MAX_TITLE_LENGTH or line.rstrip(" \t\"')*_").endswith((".", "!", ",", ";", "?")):
+        is_question = question_titles and position == 0 and _QUESTION_TITLE.fullmatch(line)
+        is_sentence = line.rstrip(" \t\"')*_").endswith((".", "!", ",", ";", "?")) and not is_question
+        if len(line) > MAX_TITLE_LENGTH or is_sentence:
             break
         if line[:1].islower() and not line.startswith(BYLINE_START):  # a wrapped sentence goes on
             break

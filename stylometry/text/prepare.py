@@ -9,8 +9,9 @@ from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.arrays import copy, take
 from stylometry.text.characters import CAPITAL, SMALL
 from stylometry.text.cleanup import clean
-from stylometry.text.lexicon import english_lexicon
-from stylometry.text.normalize import normalize
+from stylometry.text.lexicon import Lexicon, english_lexicon
+from stylometry.text.normalize import Normalized, normalize
+from stylometry.text.note_marks import find_note_marks
 from stylometry.text.scan import DASH, NO_GAP, PARAGRAPH_GAP, QUOTE, Scanned, scan
 from stylometry.text.sentences import split_sentences
 from stylometry.text.tokens import LOWER_CASE, TITLE_CASE, UPPER_CASE, Tokens, counts_as_word
@@ -22,6 +23,11 @@ class Prepared(NamedTuple):
     tokens: Tokens
     words: np.ndarray  # the number in each text, before clean-up
     disguises: np.ndarray  # the number of disguised characters that normalising undid in each text
+
+    def with_sentences(self, sentence_starts: np.ndarray, text_sentences: np.ndarray) -> "Prepared":
+        return self._replace(
+            tokens=self.tokens._replace(sentence_starts=sentence_starts, text_sentences=text_sentences)
+        )
 
 
 class _KeptTokens(NamedTuple):
@@ -53,9 +59,18 @@ class _Types(NamedTuple):
 def prepare(texts: Sequence[str], cleanup: Sequence[str] = ()) -> Prepared:
     """The tokens of `texts` after the named clean-up steps, with two counts from before the clean-up."""
     text = normalize(texts)
-    lower = take(text.characters.lower, text.codes)
-    scanned = scan(text, lower)
-    keep = clean(text, scanned, cleanup)
+    in_note = find_note_marks(text, drop="note_marks" in cleanup)
+    prepared, (scanned, keep) = unsplit_tokens(text, cleanup, english_lexicon())
+    is_note = np.zeros(len(prepared.tokens.kind), np.bool_) if in_note is None else in_note.take(scanned.begin)[keep]
+    return prepared.with_sentences(*split_sentences(prepared.tokens, is_note, english_lexicon()))
+
+
+def unsplit_tokens(
+    text: Normalized, cleanup: Sequence[str], lexicon: Lexicon
+) -> tuple[Prepared, tuple[Scanned, np.ndarray]]:
+    """The tokens with each text as one sentence. Then the tokens before clean-up, and which of them were kept."""
+    scanned = scan(text, take(text.characters.lower, text.codes), lexicon)
+    keep = clean(text, scanned, cleanup, lexicon)
     kept = _write_kept(scanned, keep, text.codes, text.origin, text.characters.kind)
     types = _number_types(kept.hashes, kept.kind, kept.token_starts)
     unsplit = Tokens(
@@ -70,13 +85,10 @@ def prepare(texts: Sequence[str], cleanup: Sequence[str] = ()) -> Prepared:
         case=kept.case,
         token_starts=kept.token_starts,
         **types._asdict(),
-        # Until the split below, each text is one sentence.
         sentence_starts=kept.token_starts,
         text_sentences=np.arange(len(kept.token_starts), dtype=np.int64),
     )
-    sentence_starts, text_sentences = split_sentences(unsplit, english_lexicon())
-    tokens = unsplit._replace(sentence_starts=sentence_starts, text_sentences=text_sentences)
-    return Prepared(tokens, kept.words_before_cleanup, text.disguises)
+    return Prepared(unsplit, kept.words_before_cleanup, text.disguises), (scanned, keep)
 
 
 @kernel

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.characters import (
@@ -19,10 +20,13 @@ from stylometry.text.characters import (
 from stylometry.text.hashing import EMPTY_STATE, add_code, hash_codes
 from stylometry.text.lexicon import (
     ABBREVIATION,
+    FINAL_ABBREVIATION,
     INNER_ABBREVIATION,
+    NAME_ENDING,
     NUMBER_ABBREVIATION,
+    SENTENCE_OPENER,
+    UNIT_ABBREVIATION,
     Lexicon,
-    english_lexicon,
     roles_of,
 )
 from stylometry.text.normalize import Normalized
@@ -34,7 +38,10 @@ LONGEST_RUN = 300  # characters without a space; a longer run is one token, sinc
 NO_GAP, SPACE_GAP, PARAGRAPH_GAP = range(3)
 
 STOP, COMMA, COLON, HYPHEN, DASH, APOSTROPHE, QUOTE = map(ord, ".,:-—'\"")
+TERMINALS = tuple(map(ord, ".!?。؟।"))
+CLOSERS = tuple(map(ord, "\"')]*_"))
 _SLASH, _AT, _BACKTICK, _UNDERSCORE, _PLUS, _W, _CAPITAL_I = map(ord, "/@`_+wI")
+_LAST_ASCII = 127
 _TRAILING = tuple(map(ord, ".,;:!?)]}>\"'*"))  # at the end of an address, these belong to the sentence
 
 
@@ -50,9 +57,9 @@ class Scanned(NamedTuple):
     starts: np.ndarray
 
 
-def scan(text: Normalized, lower: np.ndarray) -> Scanned:
+def scan(text: Normalized, lower: np.ndarray, lexicon: Lexicon) -> Scanned:
     """Find the tokens. `lower` is `text.codes` in lower case; dashes and quotes are respelled in both."""
-    return _scan(text.codes, lower, text.starts, text.characters.kind, english_lexicon())
+    return _scan(text.codes, lower, text.starts, text.characters.kind, lexicon)
 
 
 @kernel
@@ -146,7 +153,11 @@ def _word(
         code = codes[end]
         if not is_letter_or_digit(char_kinds[code]):
             after = char_kinds[codes[end + 1]] if end + 1 < run_end else SPACE
-            in_number = after == DIGIT and char_kinds[codes[end - 1]] == DIGIT and code in (STOP, COMMA, COLON)
+            in_number = (
+                after == DIGIT
+                and char_kinds[codes[end - 1]] == DIGIT
+                and (code == STOP) | (code == COMMA) | (code == COLON)
+            )
             in_word = (code == HYPHEN and is_letter_or_digit(after)) or (code == APOSTROPHE and is_letter(after))
             if not (in_number or in_word):
                 break
@@ -167,16 +178,49 @@ def _word(
             dotted += 2
         if dotted > end + 1:
             return dotted, WORD
+    roles = roles_of(lexicon, hash_codes(lower, begin, end))
+    if lexicon.version > 1 and end + 1 < run_end and not roles & INNER_ABBREVIATION:
+        name_end = _dotted_name_end(codes, lower, char_kinds, lexicon, begin, end, run_end)
+        if name_end > end:
+            is_listed = roles_of(lexicon, hash_codes(lower, begin, name_end)) & (ABBREVIATION | FINAL_ABBREVIATION)
+            return name_end + (is_listed != 0 and name_end < run_end and codes[name_end] == STOP), WORD
     following = end + 1
     while following < stop and is_white_space(char_kinds[codes[following]]):
         following += 1
     after = char_kinds[codes[following]] if following < stop else SPACE
-    roles = roles_of(lexicon, hash_codes(lower, begin, end))
     initial = end - begin == 1 and char_kinds[codes[begin]] == CAPITAL and codes[begin] != _CAPITAL_I
-    abbreviation = roles & (INNER_ABBREVIATION | ABBREVIATION) != 0
-    if abbreviation or (initial and after != SMALL) or (roles & NUMBER_ABBREVIATION and after == DIGIT):
+    if (
+        roles & (INNER_ABBREVIATION | ABBREVIATION | FINAL_ABBREVIATION)
+        or (initial and (after != SMALL or lexicon.version > 1))
+        or (roles & NUMBER_ABBREVIATION and after == DIGIT)
+        or (roles & UNIT_ABBREVIATION and after == SMALL)
+    ):
         return end + 1, WORD  # the full stop is part of the word
     return end, WORD
+
+
+@register_jitable
+def _dotted_name_end(
+    codes: np.ndarray, lower: np.ndarray, char_kinds: np.ndarray, lexicon: Lexicon, begin: int, end: int, run_end: int
+) -> int:
+    """The end of a name such as "Node.js" or "java.util.List" whose first part is `begin:end`, or else `end`.
+
+    Writers also forget the space between two sentences, so a part that often opens one is never joined.
+    """
+    name_end, parts, capitalised = end, 1, char_kinds[codes[begin]] == CAPITAL
+    while end + 1 < run_end and codes[end] == STOP and is_letter(char_kinds[codes[end + 1]]):
+        first = end = end + 1
+        has_small = False
+        while end < run_end and is_letter_or_digit(char_kinds[codes[end]]):
+            has_small |= char_kinds[codes[end]] == SMALL
+            end += 1
+        roles, capital = roles_of(lexicon, hash_codes(lower, first, end)), char_kinds[codes[first]] == CAPITAL
+        if roles & SENTENCE_OPENER or codes[first] > _LAST_ASCII:
+            break
+        parts += 1
+        if roles & NAME_ENDING or parts > 2 or (capital and (capitalised or not has_small)):
+            name_end = end
+    return name_end
 
 
 @kernel
@@ -193,6 +237,8 @@ def _is_address(lower: np.ndarray, char_kinds: np.ndarray, begin: int, end: int,
         elif lower[i] == STOP:
             if after_at and is_letter(char_kinds[lower[i + 1]]):
                 return True
-        elif not is_letter_or_digit(char_kinds[lower[i]]) and lower[i] not in (HYPHEN, _UNDERSCORE, _PLUS):
+        elif not is_letter_or_digit(char_kinds[lower[i]]) and not (
+            (lower[i] == HYPHEN) | (lower[i] == _UNDERSCORE) | (lower[i] == _PLUS)
+        ):
             return False
     return False

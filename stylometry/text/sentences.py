@@ -2,57 +2,120 @@
 
 import numpy as np
 
-from stylometry.runtime.jit import kernel
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.hashing import hash_codes
-from stylometry.text.lexicon import INNER_ABBREVIATION, SENTENCE_OPENER, Lexicon, roles_of
+from stylometry.text.lexicon import (
+    FINAL_ABBREVIATION,
+    INNER_ABBREVIATION,
+    LABELLED_WORD,
+    ROMAN_NUMERAL,
+    SENTENCE_OPENER,
+    TIME_PREPOSITION,
+    TIME_WORD,
+    Lexicon,
+    roles_of,
+)
 from stylometry.text.scan import STOP
-from stylometry.text.tokens import LOWER_CASE, NUMBER, PUNCTUATION, WORD, Tokens
+from stylometry.text.tokens import LOWER_CASE, NUMBER, PUNCTUATION, SYMBOL, TITLE_CASE, WORD, Tokens, encode
 
-TERMINALS = tuple(map(ord, ".!?。؟।"))
-CLOSERS = tuple(map(ord, "\"')]*_"))
-_CONTINUING = tuple(map(ord, ",;:"))
+_TERMINAL, _CLOSER, _OPENER, _CONTINUING, _UNSPACED = 1, 2, 4, 8, 16
+_LAST_CODE = 0x3100  # it stands for all higher code points too, which are mostly Chinese, Japanese and Korean
+_CLASSES = np.zeros(_LAST_CODE + 1, np.uint8)
+for _class, _members in {
+    _TERMINAL: ".!?。؟۔।॥።։",
+    _CLOSER: "\"')]*_」』》】",
+    _OPENER: "\"'([*_",
+    _CONTINUING: ",;:",
+    _UNSPACED: "。؟۔।॥።։「『《【",  # a sentence needs no space or capital after or before these
+}.items():
+    _CLASSES[encode(_members)] |= _class
+_CLASSES[0x3040:] = _UNSPACED  # from the Japanese syllables on
+
 _LINE_FEED = ord("\n")
-_LAST_ASCII = 127  # a terminal beyond it, such as "。", ends a sentence with no space or capital after it
+_LONGEST_ITEM_NUMBER = 2  # digits; a longer number that stands alone is more often a year
+_LONGEST_TIME_PHRASE = 4  # tokens, as in "At about 5 p.m."
+
+
+def split_sentences(tokens: Tokens, in_note: np.ndarray, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray]:
+    """Compute the fields `sentence_starts` and `text_sentences`. `in_note` tells which tokens are note marks."""
+    starts, text_sentences = np.empty(len(tokens.kind) + 1, np.int64), np.zeros(len(tokens.token_starts), np.int64)
+    count = _split(tokens, in_note, lexicon, _CLASSES, starts, text_sentences)
+    return starts[: count + 1].copy(), text_sentences
 
 
 @kernel
-def split_sentences(tokens: Tokens, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray]:
-    """Compute the fields `sentence_starts` and `text_sentences`. A blank line always ends a sentence."""
+def _class_of(classes: np.ndarray, code: int) -> int:
+    return classes[code if code < _LAST_CODE else unsigned(_LAST_CODE)]
+
+
+@kernel
+def _split(
+    tokens: Tokens,
+    in_note: np.ndarray,
+    lexicon: Lexicon,
+    classes: np.ndarray,
+    starts: np.ndarray,
+    text_sentences: np.ndarray,
+) -> int:
+    """Fill `starts` and `text_sentences`, and return the number of sentences. A blank line always ends one."""
     chars, begin, end, kind, case = tokens.chars, tokens.begin, tokens.end, tokens.kind, tokens.case
-    starts = np.empty(len(kind) + 1, np.int64)
-    text_sentences = np.zeros(len(tokens.token_starts), np.int64)
+    hashes, type_ids = tokens.type_hashes, tokens.type_ids
     count = 0
     for text in range(len(text_sentences) - 1):
         t, stop = tokens.token_starts[text], tokens.token_starts[text + 1]
-        starts_sentence = True
+        first, ends = t, True
         while t < stop:
-            if starts_sentence:
-                starts[count] = t
+            if ends:
+                starts[count] = first = t
                 count += 1
-            last, starts_sentence = t, False
-            if kind[t] == PUNCTUATION and chars[begin[t]] in TERMINALS:
-                while last + 1 < stop and begin[last + 1] == end[last]:
-                    if chars[begin[last + 1]] not in CLOSERS and chars[begin[last + 1]] not in TERMINALS:
-                        break
+            last, ends, after = t, False, unsigned(end[unsigned(t)])
+            code = chars[after - unsigned(1)]
+            if code == STOP or (kind[unsigned(t)] == PUNCTUATION and _class_of(classes, code) & _TERMINAL):
+                # Closing quotes, more terminals and note marks belong to the same sentence.
+                closed, abbreviation, length = False, kind[t] == WORD, end[t] - begin[t]
+                while last + 1 < stop:
+                    touching = _class_of(classes, chars[begin[last + 1]]) if begin[last + 1] == end[last] else 0
+                    if not in_note[last + 1]:
+                        if not touching & (_CLOSER | _TERMINAL):
+                            break
+                        closed = touching & _CLOSER != 0
+                        abbreviation &= closed
                     last += 1
                 if last + 1 < stop:
-                    capital, spaced = case[last + 1] != LOWER_CASE, begin[last + 1] > end[last]
-                    item_number = t == starts[count - 1] + 1 and kind[t - 1] == NUMBER and end[t - 1] - begin[t - 1] < 3
-                    ellipsis = end[t] - begin[t] > 1 and chars[begin[t]] == STOP
-                    quoted = chars[begin[last]] in CLOSERS
-                    continues = chars[begin[last + 1]] in _CONTINUING or (
-                        (ellipsis or quoted) and kind[last + 1] == WORD
-                    )
-                    starts_sentence = not item_number and (
-                        capital or (spaced and not continues) or chars[begin[t]] > _LAST_ASCII
-                    )
-            elif kind[t] == WORD and chars[end[t] - 1] == STOP and t + 1 < stop and case[t + 1] != LOWER_CASE:
-                # The full stop of an abbreviation can end the sentence too.
-                roles = roles_of(lexicon, hash_codes(tokens.lower, begin[t], end[t] - 1))
-                next_roles = roles_of(lexicon, tokens.type_hashes[tokens.type_ids[t + 1]])
-                starts_sentence = not roles & INNER_ABBREVIATION and next_roles & SENTENCE_OPENER != 0
-            starts_sentence |= chars[end[last]] == _LINE_FEED
+                    following, next_class = last + 1, _class_of(classes, chars[begin[last + 1]])
+                    if abbreviation:
+                        following += next_class & _OPENER != 0 and following + 1 < stop
+                        roles = roles_of(lexicon, hash_codes(tokens.lower, end[t] - length, end[t] - 1))
+                        next_roles = roles_of(lexicon, hashes[type_ids[following]])
+                        is_letter = length == 2
+                        if is_letter and t > first and roles_of(lexicon, hashes[type_ids[t - 1]]) & LABELLED_WORD:
+                            roles = FINAL_ABBREVIATION
+                        if next_roles & SENTENCE_OPENER:
+                            ends = case[following] != LOWER_CASE and not roles & INNER_ABBREVIATION
+                            ends &= not (is_letter and t == first)
+                        elif roles & FINAL_ABBREVIATION and not next_roles & TIME_WORD:
+                            ends = case[following] == TITLE_CASE and following == last + 1
+                        if roles & FINAL_ABBREVIATION and t - first < _LONGEST_TIME_PHRASE:
+                            ends &= not roles_of(lexicon, hashes[type_ids[first]]) & TIME_PREPOSITION
+                    elif code == STOP and kind[t] == PUNCTUATION and length > 1:
+                        # An ellipsis that opens a sentence, or stands in brackets, only shows an omission.
+                        omission = t == first or (closed and _class_of(classes, chars[begin[t - 1]]) == _OPENER)
+                        following += next_class & _OPENER != 0 and following + 1 < stop
+                        ends = case[following] != LOWER_CASE and not omission
+                    else:
+                        spaced = begin[following] > end[last]
+                        continues = next_class & _CONTINUING != 0 or (closed and kind[following] == WORD)
+                        ends = case[following] != LOWER_CASE or (spaced and not continues)
+                        ends |= (_class_of(classes, code) | next_class) & _UNSPACED != 0 and kind[following] != SYMBOL
+                        if code == STOP and not spaced and (t == first or begin[t] > end[t - 1]):
+                            ends &= case[following] == TITLE_CASE  # not in ".NET"
+                        if code == STOP and t == first + 1 and kind[first] <= NUMBER:  # "2." or "iv." numbers an item
+                            digits = end[first] - begin[first]
+                            ends &= digits > (_LONGEST_ITEM_NUMBER if kind[first] == NUMBER else 1) or not spaced
+                            ends &= not roles_of(lexicon, hashes[type_ids[first]]) & ROMAN_NUMERAL
+                after = unsigned(end[last])
+            ends |= chars[after] == _LINE_FEED
             t = last + 1
         text_sentences[text + 1] = count
     starts[count] = len(kind)
-    return starts[: count + 1].copy(), text_sentences
+    return count

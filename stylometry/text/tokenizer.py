@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from stylometry.runtime.versions import of_version
+from stylometry.text import v1
 from stylometry.text.prepare import Prepared, prepare
 from stylometry.text.tokens import Tokens
 
 # A version covers normalising, the tokens, each clean-up step and the sentence boundaries.
-TOKENIZERS: dict[int, Callable[[Sequence[str], Sequence[str]], Prepared]] = {1: prepare}
+TOKENIZERS: dict[int, Callable[[Sequence[str], Sequence[str]], Prepared]] = {1: v1.prepare, 2: prepare}
 
 
 @dataclass(frozen=True)

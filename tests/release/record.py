@@ -329,10 +329,18 @@ def as_json(value, indent=""):
     return json.dumps(rounded(value), allow_nan=False)
 
 
+def versions():
+    from stylometry.features.core.registry import FAMILIES
+    from stylometry.text.tokenizer import TOKENIZERS
+
+    return {"tokenizer": max(TOKENIZERS), "families": {name: max(table) for name, table in FAMILIES.items()}}
+
+
 def write_record(folder, scratch):
     def write(name, value):
         (folder / f"{name}.json").write_text(as_json(value) + "\n", encoding="utf-8", newline="\n")
 
+    write("versions", versions())
     folder.mkdir()  # a record is never written over
     models = shutil.copytree(HERE / "models", folder / "models")
     recipes = shutil.copytree(HERE / "recipes", folder / "recipes")

@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 
 import stylometry
+from stylometry.features.core.registry import FAMILIES
+from stylometry.text.tokenizer import TOKENIZERS
 
 HERE = Path(__file__).parent
 RELEASES = sorted(path.parent.name for path in HERE.glob("*/interface.json"))
@@ -74,6 +76,17 @@ def outputs(tmp_path_factory):
     return of_release
 
 
+@pytest.fixture
+def released_versions(release, monkeypatch):
+    """Hide the versions that are newer than the release, since `extract` and the trees use the newest one."""
+    versions = recorded(release, "versions")
+    tables = [(TOKENIZERS, versions["tokenizer"])]
+    tables += [(FAMILIES[name], version) for name, version in versions["families"].items()]
+    for table, released in tables:
+        for version in [version for version in table if version > released]:
+            monkeypatch.delitem(table, version)
+
+
 @each("interface", "signatures")
 def test_a_released_call_still_means_the_same(release, name, expected):
     actual = record.signatures()[name]
@@ -123,6 +136,7 @@ def test_released_keys_of_a_pretrained_family_lack_only_the_extra(family, tmp_pa
         record.trained(recipe, recorded(RELEASES[0], "inputs")["rows"], tmp_path)
 
 
+@pytest.mark.usefixtures("released_versions")
 @each("features")
 def test_features_keep_their_values(release, name, expected):
     actual = record.feature_values(recorded(release, "inputs"), HERE / release / "models", **expected["case"])
@@ -132,6 +146,7 @@ def test_features_keep_their_values(release, name, expected):
         np.testing.assert_allclose(actual[column], wanted, FEATURE_TOLERANCE, FEATURE_TOLERANCE, err_msg=column)
 
 
+@pytest.mark.usefixtures("released_versions")
 @each("trees")
 def test_constituent_trees_stay_the_same(release, name, expected):
     assert stylometry.constituent_trees(recorded(release, "inputs")["texts"][name]) == expected

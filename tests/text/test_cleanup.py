@@ -93,3 +93,44 @@ def test_the_quick_check_for_non_prose_misses_nothing_that_the_full_search_finds
     quick = tokenize(texts, ["non_prose"]).strings()
     monkeypatch.setattr(cleanup, "_may_hold_non_prose", lambda tokens, codes, starts: np.ones(len(starts) - 1, bool))
     assert quick == tokenize(texts, ["non_prose"]).strings() != tokenize(texts).strings()
+
+
+@pytest.mark.parametrize(
+    "mark", ["[4]", "[4][15]", "[4, 7]", "[4–6]", "[a]", "[citation needed]", "[^4]", "4", "4,5", "⁴", "¹²", "*", "†"]
+)
+def test_a_text_gives_the_same_tokens_with_and_without_note_marks(mark):
+    text = "The mill shut.@ Why?@ He said “go.”@ It shut in 1990.@ They went to the U.S.@\n\nFew came back (or wrote).@"
+    marked, plain = (tokenize([BODY, text.replace("@", each), BODY], STEPS) for each in (mark, ""))
+    assert marked.strings() == plain.strings()
+    assert np.array_equal(marked.sentence_starts, plain.sentence_starts)
+
+
+def test_note_marks_inside_a_sentence_are_dropped():
+    assert (
+        cleaned("Mills,[1] farms² and barns[3] shut,4 as we know.5", "note_marks")
+        == "Mills, farms and barns shut, as we know."
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It is 3.4 Volts in v2.1 Beta, see 4.2.1 Results and A.4 Proofs.",
+        "Take x² and 5 km², or 9 metres², with a[1] and items[0] or items[i].",
+        "See p.4 Above, No.4 Mill and Fig.4",
+        "*It was late.* We had apples,3 pears and 2019.5 Euros.",
+        '[1] He said "[t]he end."',
+    ],
+)
+def test_numbers_powers_and_indices_are_not_note_marks(text):
+    assert cleaned(text, "note_marks") == cleaned(text)
+
+
+def test_a_title_may_be_a_question():
+    assert cleaned(f"Why Do Rivers Flood?\n\n{BODY}", "non_prose") == BODY
+    assert cleaned(f'"Is it flooding?"\n\n{BODY}', "non_prose", "lines") == f'"Is it flooding?" {BODY}'
+
+
+def test_a_heading_that_opens_a_text_does_not_depend_on_the_text_before():
+    text = f"references\n{ENTRIES[0]}\n\n{BODY}"
+    assert [tokenize([before, text], ["non_prose"]).strings()[1] for before in ("One.", "One.\n")] == [BODY, BODY]

@@ -12,7 +12,7 @@ from stylometry.text.cleanup import STEPS
 from stylometry.text.hashing import hash_strings, positions_in
 from stylometry.text.normalize import normalize
 from stylometry.text.prepare import prepare
-from stylometry.text.tokenizer import tokenize
+from stylometry.text.tokenizer import Tokenizer, tokenize
 from stylometry.text.tokens import counts_as_word, decode
 from stylometry.training.attacks import attack
 
@@ -24,6 +24,10 @@ PIECES = [
     "Here is",
     "\nReferences\n",
     "2020",
+    "[4]",
+    "⁴",
+    ". . .",
+    "word.",
 ]
 ANY_TEXT = st.one_of(st.text(st.characters()), st.lists(st.sampled_from(PIECES), max_size=60).map("".join))
 
@@ -60,10 +64,42 @@ def test_abbreviations_contractions_numbers_addresses_and_accents_stay_whole(exp
         ["He lives in the U.S.", "The U.S. Senate met, e.g. The Hague did not."],
         ["1. First item.", "2. Second item."],
         ["it was late.", "we went home"],
+        [
+            "The mill closed.[2][3]",
+            "Few noticed.12",
+            'One said "good."4',
+            "Why?¹²",
+            "Nobody knows.[citation needed]",
+            "So.",
+        ],
+        ["It closed. [2]", "Few noticed, in the U.K.[3]", "Most left.†", "Some stayed."],
+        ["Read Matt. 5:9 and Roe v. Doe, ch. 2, in 10 min. or less."],
+        ["They found C. elegans near B. subtilis.", "It lacks vitamin D.", "Anna knew."],
+        ["Save notes.TXT with Vue.js, java.util.List or .NET today."],
+        ["It ended.", "She works in the U.K.", "Several friends do too."],
+        ["We met at 9 a.m.", "Tom was late.", "At 6 p.m. Tom left, and by 7 p.m. Friday he was home."],
+        ["Bring pens, ink, etc.", "Paper is free (so are pins, etc.).", "2 are left."],
+        ["... And so [...] Tom left... 3 days later.", "II. Results follow."],
     ],
 )
 def test_sentences_end_where_a_reader_would_end_them(expected):
     assert sentences(" ".join(expected)) == expected
+
+
+def test_a_spaced_ellipsis_is_one_token():
+    text = "She paused . . . then spoke.[1] We left. . . . It rained."
+    assert sentences(text) == ["She paused ... then spoke.[1]", "We left....", "It rained."]
+    assert text[tokenize([text]).source_begin[-2] :] == "rained."
+
+
+def test_sentences_need_no_space_between_them():
+    assert sentences("It ended.Then we left") == ["It ended.", "Then we left"]
+    assert sentences("天黑了！他说：「走吧。」好吗？好。") == ["天黑了!", "他说:「走吧。」", "好吗?", "好。"]
+
+
+def test_version_1_keeps_its_sentences():
+    tokens = Tokenizer(version=1)(["It closed.[2] Few noticed.", "We grew C. elegans."])
+    assert np.diff(tokens.text_sentences).tolist() == [1, 2]
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
@@ -98,7 +134,7 @@ def test_really_foreign_words_stay():
 
 def test_a_spelling_has_one_kind_so_that_no_text_depends_on_its_neighbours():
     rng = random.Random(0)
-    parts = ["www", "http", "a", "Dr", "1", *".....,:/@-'`!) "]
+    parts = ["www", "http", "a", "Dr", "1", "js", "A", *".....,:/@-'`!) "]
     tokens = tokenize(["".join(rng.choices(parts, k=8)) for _ in range(20_000)])
     assert np.array_equal(tokens.kind, tokens.kind[tokens.type_tokens][tokens.type_ids])
 

@@ -5,7 +5,7 @@ from stylometry.features.core.base import Family
 from stylometry.runtime.versions import import_object, of_version
 
 FAMILIES = {
-    "shape": {1: ".shape:Shape"},
+    "shape": {1: ".shape.v1:ShapeV1", 2: ".shape:Shape"},
     "function_words": {1: ".function_words:FunctionWords"},
     "diversity": {1: ".diversity:Diversity"},
     "entropy": {1: ".entropy:Entropy"},

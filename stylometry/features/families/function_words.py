@@ -88,7 +88,7 @@ def _normalised(words: Iterable[str]) -> list[str]:
     if isinstance(words, str) or not isinstance(words, Iterable):
         raise UsageError(f'Function words must be a list, such as ["the", "of"], not {words!r}.')
     given = list(words)
-    tokens = Tokenizer(version=1)([word if isinstance(word, str) else "" for word in given])
+    tokens = Tokenizer()([word if isinstance(word, str) else "" for word in given])
     for word, count, word_count in zip(given, np.diff(tokens.token_starts), np.diff(tokens.word_starts), strict=True):
         if count != 1 or word_count != 1:
             raise UsageError(f"The function word {word!r} is not one word: list single words, without punctuation.")

@@ -8,6 +8,9 @@ import pytest
 from stylometry.features.core.base import Batch
 from stylometry.features.families.shape import Shape
 from stylometry.features.families.shape.spelling import ENDING_COLUMNS, spell
+from stylometry.features.families.shape.syllables import count_syllables, expand
+from stylometry.features.families.shape.v1 import ShapeV1
+from stylometry.text.languages.english.syllables import PATTERNS
 from stylometry.text.tokenizer import tokenize
 
 
@@ -26,7 +29,18 @@ def random_words(random, count):
     return ["".join(random.choice(list("abdeilnrstgy"), size)) for size in random.integers(4, 15, count)]
 
 
+CHANGES = [(string, change) for change, patterns in PATTERNS for each in patterns.split() for string in expand(each)]
+
+
 def naive_syllables(word):
+    edged, runs = f"#{word}#", len(re.findall("[aeiouy]+", word))
+    count = runs + sum(
+        change * len(re.findall(f"(?={string})", edged)) for string, change in CHANGES if string in edged
+    )
+    return count if count > 0 else len(word) if not runs and len(word) <= 5 else 1
+
+
+def naive_syllables_v1(word):
     count = len(re.findall("[aeiouy]+", word))
     silent = re.search("[^aeiouy]e[sd]?$", word)
     sounded = re.search("(^|[^aeiouyl])le[sd]?$|[td]ed$|[scghxz]es$", word)
@@ -86,7 +100,8 @@ def test_lengths_commas_and_openers_match_a_plain_count():
 def test_spelling_matches_plain_patterns():
     words = list(dict.fromkeys(random_words(np.random.default_rng(1), 3000)))
     tokens = tokenize([" ".join(words)])
-    spelling = spell(tokens)
+    spelling = spell(tokens, count_syllables(tokens))
+    assert ShapeV1.count_syllables(tokens)[tokens.word_ids].tolist() == [naive_syllables_v1(word) for word in words]
     assert spelling.syllables[tokens.word_ids].tolist() == [naive_syllables(word) for word in words]
     names = [None, *(column.name for column in ENDING_COLUMNS)]
     for ending in ("ing", "ed", "ly"):
@@ -97,6 +112,20 @@ def test_spelling_matches_plain_patterns():
 def test_syllables_of_common_words():
     known = {"the": 1, "make": 1, "table": 2, "wanted": 2, "walked": 1, "boxes": 2, "whole": 1, "syllable": 3}
     assert [row["syllables_mean"] for row in measure(*known)] == list(known.values())
+
+
+@pytest.mark.parametrize(
+    ("count", "words"),
+    [
+        (1, "vague tongues don't ache eyes"),
+        (2, "going seeing wasn't sometimes lately homework café Zoë well-made quiet rhythm boss's people U.S. Mr."),
+        (3, "area video radio happier employee management résumé old-fashioned BBC"),
+        (4, "society experience reality"),
+    ],
+)
+def test_syllables_that_runs_of_vowels_get_wrong(count, words):
+    actual = {word: row["syllables_mean"] for word, row in zip(words.split(), measure(*words.split()), strict=True)}
+    assert actual == dict.fromkeys(words.split(), count)
 
 
 def test_each_mark_has_its_own_rate():

@@ -10,6 +10,7 @@ from stylometry.features.families.shape import marks as shape_marks
 from stylometry.features.families.shape import sentences as shape_sentences
 from stylometry.features.families.shape import words as shape_words
 from stylometry.features.families.shape.spelling import spell
+from stylometry.features.families.shape.syllables import count_syllables
 
 _COLUMNS = (
     Column("words", "number of words", "count, with numbers and web addresses", "0 or more", "words", kind="count"),
@@ -22,6 +23,8 @@ _COLUMNS = (
 class Shape(Family):
     name = "shape"
     summary = "Word and sentence lengths, punctuation, capitals, word endings and readability."
+    version = 2
+    count_syllables = staticmethod(count_syllables)
 
     @property
     def columns(self) -> Sequence[Column]:
@@ -29,7 +32,7 @@ class Shape(Family):
 
     def dense(self, batch: Batch) -> np.ndarray:
         tokens = batch.tokens
-        spelling, marks = spell(tokens), shape_marks.mark_classes(tokens)
+        spelling, marks = spell(tokens, self.count_syllables(tokens)), shape_marks.mark_classes(tokens)
         measures = shape_sentences.measure(tokens, spelling, marks)
         measures |= shape_words.measure(tokens, spelling, measures["sentence_length_mean"])
         measures |= shape_marks.measure(tokens, marks)

@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from stylometry.features.core.counting import per_100_words
-from stylometry.runtime.jit import kernel
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.hashing import hash_strings, positions_in
 from stylometry.text.languages.english import spelling as english
-from stylometry.text.tokens import WORD, Tokens, counts_as_word, encode
+from stylometry.text.tokens import WORD, Tokens, counts_as_word
 
 LONGEST_WORD = 30  # a longer token, such as a web address, counts as this long, so that it cannot dominate a mean
-MAX_SYLLABLES = 12
 
 ENDING_COLUMNS = (
     per_100_words("contractions", "contractions such as don't", quotes=english.COMMON_CONTRACTIONS),
@@ -44,11 +43,10 @@ _SUFFIXES = np.array(
     ],
     [("tail", np.int64), ("mask", np.int64), ("shortest_word", np.int64), ("ending", np.int64)],
 )
-_IS_VOWEL = np.zeros(_LETTER_MASK + 1, np.int64)
-_IS_VOWEL[encode(english.VOWELS)] = 1
-_BEFORE_SPOKEN_ED = tuple(map(ord, english.BEFORE_SPOKEN_ED))
-_BEFORE_SPOKEN_ES = tuple(map(ord, english.BEFORE_SPOKEN_ES))
-_A, _D, _E, _L, _S, _Z, _HYPHEN = map(ord, "adelsz-")
+# The suffixes that end in letter `n` are the rows from `_FIRST_SUFFIX[n]` up to `_FIRST_SUFFIX[n + 1]`.
+_SUFFIXES = _SUFFIXES[np.argsort(_SUFFIXES["tail"] & _LETTER_MASK, kind="stable")]
+_FIRST_SUFFIX = np.searchsorted(_SUFFIXES["tail"] & _LETTER_MASK, np.arange(_LETTER_MASK + 2))
+_HYPHEN = ord("-")
 
 
 class Spelling(NamedTuple):
@@ -60,12 +58,13 @@ class Spelling(NamedTuple):
     hyphenated: np.ndarray
 
 
-def spell(tokens: Tokens) -> Spelling:
+def spell(tokens: Tokens, syllables: np.ndarray) -> Spelling:
     first = tokens.type_tokens
     begin, end, kind = tokens.begin[first], tokens.end[first], tokens.kind[first]
     spelling = Spelling(*np.zeros((len(Spelling._fields), len(first)), np.int32))
     spelling.length[:] = np.where(counts_as_word(kind), np.minimum(end - begin, LONGEST_WORD), 0)
-    _fill_spelling(tokens.lower, begin, end, kind == WORD, _SUFFIXES, _IS_VOWEL, spelling)
+    spelling.syllables[:] = syllables
+    _fill_spelling(tokens.lower, begin, end, kind == WORD, _SUFFIXES, _FIRST_SUFFIX, spelling)
     spelling.ending[types_among(tokens, english.S_CONTRACTIONS)] = CONTRACTION
     return spelling
 
@@ -82,44 +81,21 @@ def _fill_spelling(
     end: np.ndarray,
     is_plain_word: np.ndarray,
     suffixes: np.ndarray,
-    is_vowel: np.ndarray,
+    first_suffix: np.ndarray,
     spelling: Spelling,
 ) -> None:
-    """Fill all fields but `length`. Each run of vowels is a syllable, except a silent final -e, -es or -ed."""
+    """Fill the fields `ending` and `hyphenated`."""
     for word in range(len(begin)):
         if not is_plain_word[word]:
             continue
-        syllables = after_vowel = tail = 0
-        has_latin = has_hyphen = False
+        tail, has_hyphen = 0, False
         for i in range(begin[word], end[word]):
-            code = min(int(codes[i]), _LETTER_MASK)
-            syllables += is_vowel[code] & (1 - after_vowel)
-            after_vowel = is_vowel[code]
-            has_latin |= (code >= _A) & (code <= _Z)
+            code = codes[unsigned(i)]
             has_hyphen |= code == _HYPHEN
-            tail = (tail << _LETTER_BITS | code) & _TAIL_MASK
+            tail = (tail << _LETTER_BITS | (code if code < _LETTER_MASK else _LETTER_MASK)) & _TAIL_MASK
         spelling.hyphenated[word] = has_hyphen
-        if not has_latin:
-            continue
-        syllables -= _has_silent_e(tail, is_vowel)
-        spelling.syllables[word] = min(max(syllables, 1), MAX_SYLLABLES)
-        for row in range(len(suffixes)):
+        for row in range(first_suffix[tail & _LETTER_MASK], first_suffix[(tail & _LETTER_MASK) + 1]):
             suffix = suffixes[row]
             if tail & suffix["mask"] == suffix["tail"] and end[word] - begin[word] >= suffix["shortest_word"]:
                 spelling.ending[word] = suffix["ending"]
                 break
-
-
-@kernel
-def _has_silent_e(tail: int, is_vowel: np.ndarray) -> bool:
-    """Whether a word ends in -e, -es or -ed after a consonant, and that e is not spoken."""
-    last = tail & _LETTER_MASK
-    stem = tail >> _LETTER_BITS if last in (_S, _D) else tail
-    before = stem >> _LETTER_BITS & _LETTER_MASK
-    earlier = stem >> 2 * _LETTER_BITS & _LETTER_MASK
-    if stem & _LETTER_MASK != _E or is_vowel[before]:
-        return False
-    spoken = before == _L and earlier != _L and not is_vowel[earlier]  # "table"
-    spoken |= last == _D and before in _BEFORE_SPOKEN_ED
-    spoken |= last == _S and before in _BEFORE_SPOKEN_ES
-    return not spoken

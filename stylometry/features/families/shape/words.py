@@ -4,7 +4,8 @@ import numpy as np
 
 from stylometry.features.core.base import Column
 from stylometry.features.core.counting import Measures, moments, per_100_words, ratio, tally
-from stylometry.features.families.shape.spelling import ENDING_COLUMNS, LONGEST_WORD, MAX_SYLLABLES, Spelling
+from stylometry.features.families.shape.spelling import ENDING_COLUMNS, LONGEST_WORD, Spelling
+from stylometry.features.families.shape.syllables import MAX_SYLLABLES
 from stylometry.text.arrays import count_true, take
 from stylometry.text.tokens import NUMBER, UPPER_CASE, URL, Tokens
 
@@ -55,7 +56,7 @@ COLUMNS = (
     Column(
         "syllables_mean",
         "average number of syllables in a word",
-        "runs of vowels less silent endings; English only",
+        "runs of vowels, corrected by spelling rules; English only",
         "1 or more",
         "syllables",
         min_words=20,

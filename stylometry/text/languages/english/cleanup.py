@@ -16,3 +16,8 @@ REFERENCE_HEADING_STARTS = (
 REFERENCE_HEADING_PREFIX = "selected |list of "  # a regular expression too
 
 BYLINE_START = "by "  # opens the author's line under a title
+
+# What can stand in the brackets of a note mark besides numbers and letters, as a regular expression.
+NOTE_LABEL = r"(?:note|nb|n|fn) ?\d{1,3}|[a-z ]{1,25} needed|(?:by |according to )?(?:whom?|when|where|which|why)\?"
+# A raised digit after these is a power. So is one after a word of one or two letters.
+POWER_BASES = "sin cos tan log exp sec min chi eta inch inches foot feet metre metres meter meters mile miles".split()

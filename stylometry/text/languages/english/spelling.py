@@ -17,7 +17,3 @@ SUFFIXES = {
     "formal_adjectives": ("ive ous al ic ful able ible", 3),
     "ize_words": ("ize izes ify ifies", 3),
 }
-
-VOWELS = "aeiouyàáâäèéêëìíîïòóôöùúûü"
-BEFORE_SPOKEN_ED = "td"  # "wanted", "needed"
-BEFORE_SPOKEN_ES = "scghxz"  # "places", "boxes"
