@@ -106,7 +106,7 @@ def _may_hold_non_prose(tokens: Scanned, codes: np.ndarray, starts: np.ndarray) 
                 i -= 1
             if i >= end[line - 1]:
                 for t in range(line, min(line + _ENTRY_OPENING, stop)):
-                    has_sign |= mark[t] in (COMMA, _BRACKET)
+                    has_sign |= (mark[t] == COMMA) | (mark[t] == _BRACKET)
                 break
             line -= 1
         possible[text] = has_sign

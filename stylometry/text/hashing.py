@@ -37,7 +37,7 @@ def hash_codes(codes: np.ndarray, begin: int, end: int, state: np.uint64 = EMPTY
 def _hash_runs(codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
     hashes = np.empty(len(starts) - 1, np.uint64)
     for i in range(len(hashes)):
-        hashes[i] = hash_codes(codes, starts[i], starts[i + 1])
+        hashes[i] = hash_codes(codes, starts[i], starts[i + 1], EMPTY_STATE)
     return hashes
 
 

@@ -71,8 +71,10 @@ def unsplit_tokens(
     """The tokens with each text as one sentence. Then the tokens before clean-up, and which of them were kept."""
     scanned = scan(text, take(text.characters.lower, text.codes), lexicon)
     keep = clean(text, scanned, cleanup, lexicon)
-    kept = _write_kept(scanned, keep, text.codes, text.origin, text.characters.kind)
+    kept = _write_kept(scanned, keep, int(np.count_nonzero(keep)), text.codes, text.origin, text.characters.kind)
     types = _number_types(kept.hashes, kept.kind, kept.token_starts)
+    # The copies free the unused room. In the kernel they would take longer to compile.
+    types = types._replace(type_hashes=types.type_hashes.copy(), type_tokens=types.type_tokens.copy())
     unsplit = Tokens(
         chars=kept.chars,
         lower=take(text.characters.lower, kept.chars),
@@ -93,12 +95,12 @@ def unsplit_tokens(
 
 @kernel
 def _write_kept(
-    tokens: Scanned, keep: np.ndarray, codes: np.ndarray, origin: np.ndarray, char_kinds: np.ndarray
+    tokens: Scanned, keep: np.ndarray, count: int, codes: np.ndarray, origin: np.ndarray, char_kinds: np.ndarray
 ) -> _KeptTokens:
-    """Write the kept tokens into a new array of characters, with one character for each gap."""
+    """Write the `count` kept tokens into a new array of characters, with one character for each gap."""
     firsts, stops, kinds, gaps, marks = tokens.begin, tokens.end, tokens.kind, tokens.gap, tokens.mark
     all_hashes, starts = tokens.hashes, tokens.starts
-    texts, count = len(starts) - 1, int(np.count_nonzero(keep))
+    texts = len(starts) - 1
     chars = np.empty(len(codes) + count, np.uint32)
     begin, end = np.empty(count, np.int32), np.empty(count, np.int32)
     source_begin, source_end = np.empty(count, np.int32), np.empty(count, np.int32)
@@ -184,8 +186,8 @@ def _number_types(hashes: np.ndarray, kind: np.ndarray, token_starts: np.ndarray
         word_starts[text + 1] = words
     return _Types(
         type_ids=type_ids,
-        type_hashes=type_hashes[:types].copy(),
-        type_tokens=type_tokens[:types].copy(),
+        type_hashes=type_hashes[:types],
+        type_tokens=type_tokens[:types],
         word_ids=word_ids[:words],
         word_starts=word_starts,
     )

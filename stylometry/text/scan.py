@@ -178,11 +178,13 @@ def _word(
             dotted += 2
         if dotted > end + 1:
             return dotted, WORD
-    roles = roles_of(lexicon, hash_codes(lower, begin, end))
+    roles = roles_of(lexicon, hash_codes(lower, begin, end, EMPTY_STATE))
     if lexicon.version > 1 and end + 1 < run_end and not roles & INNER_ABBREVIATION:
         name_end = _dotted_name_end(codes, lower, char_kinds, lexicon, begin, end, run_end)
         if name_end > end:
-            is_listed = roles_of(lexicon, hash_codes(lower, begin, name_end)) & (ABBREVIATION | FINAL_ABBREVIATION)
+            is_listed = roles_of(lexicon, hash_codes(lower, begin, name_end, EMPTY_STATE)) & (
+                ABBREVIATION | FINAL_ABBREVIATION
+            )
             return name_end + (is_listed != 0 and name_end < run_end and codes[name_end] == STOP), WORD
     following = end + 1
     while following < stop and is_white_space(char_kinds[codes[following]]):
@@ -214,7 +216,10 @@ def _dotted_name_end(
         while end < run_end and is_letter_or_digit(char_kinds[codes[end]]):
             has_small |= char_kinds[codes[end]] == SMALL
             end += 1
-        roles, capital = roles_of(lexicon, hash_codes(lower, first, end)), char_kinds[codes[first]] == CAPITAL
+        roles, capital = (
+            roles_of(lexicon, hash_codes(lower, first, end, EMPTY_STATE)),
+            char_kinds[codes[first]] == CAPITAL,
+        )
         if roles & SENTENCE_OPENER or codes[first] > _LAST_ASCII:
             break
         parts += 1

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stylometry.runtime.jit import kernel, unsigned
-from stylometry.text.hashing import hash_codes
+from stylometry.text.hashing import EMPTY_STATE, hash_codes
 from stylometry.text.lexicon import (
     FINAL_ABBREVIATION,
     INNER_ABBREVIATION,
@@ -85,7 +85,7 @@ def _split(
                     following, next_class = last + 1, _class_of(classes, chars[begin[last + 1]])
                     if abbreviation:
                         following += next_class & _OPENER != 0 and following + 1 < stop
-                        roles = roles_of(lexicon, hash_codes(tokens.lower, end[t] - length, end[t] - 1))
+                        roles = roles_of(lexicon, hash_codes(tokens.lower, end[t] - length, end[t] - 1, EMPTY_STATE))
                         next_roles = roles_of(lexicon, hashes[type_ids[following]])
                         is_letter = length == 2
                         if is_letter and t > first and roles_of(lexicon, hashes[type_ids[t - 1]]) & LABELLED_WORD:

@@ -96,7 +96,11 @@ def _count(
             state, vowel = moves[state, symbol], (symbol >= _FIRST_VOWEL) & (symbol < _FIRST_CONSONANT)
             in_part += added[state] + (vowel & (not after_vowel))
             letters += symbol >= _FIRST_VOWEL
-            after_vowel, has_vowel, has_latin = vowel, has_vowel | vowel, has_latin | bool(_A <= code <= _Z)
+            after_vowel, has_vowel, has_latin = (
+                vowel,
+                has_vowel | vowel,
+                has_latin | (bool(code >= _A) & bool(code <= _Z)),
+            )
             if symbol == _EDGE:
                 spelled = not has_vowel and letters <= _LONGEST_SPELLED
                 total += in_part if in_part > 0 else letters if spelled else 1
