@@ -53,7 +53,8 @@ SENTENCE_OPENERS = (
     "however then now later soon today yesterday tomorrow still also thus hence therefore moreover furthermore "
     "meanwhile instead nevertheless nonetheless otherwise indeed perhaps maybe sometimes often even only just "
     "finally additionally similarly consequently unfortunately fortunately ultimately eventually recently currently "
-    "overall besides afterwards next last yes please thank thanks is are was were does did has have had can could would "
+    "overall besides afterwards next last yes please thank thanks is are was "
+    "were does did has have had can could would "
     "should"
 ).split()
 # "At 5 p.m." is not yet a sentence.

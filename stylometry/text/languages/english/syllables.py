@@ -38,17 +38,13 @@ PATTERNS = (
     (-1, f"[cdfgkmnprstvz]e{_SUFFIX} [aeiuy]le{_SUFFIX} [gq]ue(ly|ness)# #{_COMPOUND_STARTS}[bchkpw]"),
     (+1, "(#re|#de)(ly#|ment) (incre|vehe|#ce)ment(#|s#)"),
     (-1, "#(safe|nine|some|life|home|there)t #(home|life|time|side|guide|base|pipe|wave|ice)l[aio] #wavele"),
-    (
-        -1,
-        "#(life|wide|fore|home|time|house|some|live|mile|space|lime|one)s[acehikpt] #(there|where|fire|life|fore|care)f[ior]",
-    ),
+    (-1, "#(life|wide|fore|home|time|house|some|live|mile|space|lime|one)s[acehikpt]"),
+    (-1, "#(there|where|fire|life|fore|care)f[ior]"),
     (+1, "#forest #onest"),
     (-1, "#(home|some|house|care|life|fore|safe|trade|rose|voice)[gmd][aiour] #here(by|with|to) #beforeh #nonethe"),
     (-1, "#(hence|sales|states|spokes)[fmp] #eyes[it] #(lone|live|like)lih (lone|live)lin #awesome boredom"),
-    (
-        -1,
-        "business wednesday #every[bdtw] #evening #(vine|grave)yard vegetab [fgmnprs]ically# (at|ct|st|et)ically# #moreover",
-    ),
+    (-1, "business wednesday #every[bdtw] #evening #(vine|grave)yard vegetab"),
+    (-1, "[fgmnprs]ically# (at|ct|st|et)ically# #moreover"),
     # Two vowels in a row are two syllables: media, radio, actual, video, being.
     (+1, "i[aou] u[ao] eo Ving(#|s#|ly#) Vï é[ao] [aeiou]é"),
     # But not in: social, nation, quality, people.
