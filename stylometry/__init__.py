@@ -16,13 +16,13 @@ _MODULES = {
     "api.importance": ("importance",),
     "api.installed": ("download", "model_card", "models"),
     "api.pan": ("pan",),
+    "api.reading": ("read",),
     "api.training": ("calibrate", "train"),
     "api.transformer": ("StyleFeatures",),
     "api.trees": ("constituent_trees",),
     "batch.summary": ("Summary",),
     "errors": ("StylometryError", "UsageError"),
     "evaluation.metrics": ("evaluate",),
-    "io.read.reader": ("read",),
     "io.read.records": ("Record",),
     "judge.result": ("Result",),
     "runtime.progress": ("Progress",),
@@ -43,6 +43,7 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from stylometry.api.installed import model_card as model_card
     from stylometry.api.installed import models as models
     from stylometry.api.pan import pan as pan
+    from stylometry.api.reading import read as read
     from stylometry.api.training import calibrate as calibrate
     from stylometry.api.training import train as train
     from stylometry.api.transformer import StyleFeatures as StyleFeatures
@@ -51,7 +52,6 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from stylometry.errors import StylometryError as StylometryError
     from stylometry.errors import UsageError as UsageError
     from stylometry.evaluation.metrics import evaluate as evaluate
-    from stylometry.io.read.reader import read as read
     from stylometry.io.read.records import Record as Record
     from stylometry.judge.result import Result as Result
     from stylometry.runtime.progress import Progress as Progress

@@ -9,7 +9,7 @@ from typing import Any
 from stylometry.batch.journal import first_change
 from stylometry.errors import StylometryError, UsageError
 from stylometry.io.escaping import printable
-from stylometry.io.paths import filesystem, is_url
+from stylometry.io.paths import filesystem, is_url, open_file
 from stylometry.io.read.file_types import is_hidden
 from stylometry.io.read.sources import STDIN, Source
 from stylometry.io.write.atomic import atomic_write
@@ -67,11 +67,8 @@ def record_settings(folder: str, settings: Mapping[str, Any], *, has_results: bo
     """Write the settings into the marker. Refuse a folder whose results were made with other settings."""
     marker = marker_of(folder)
     try:
-        if is_url(marker):
-            fs, path = filesystem(marker)
-            before = dict(json.loads(fs.cat_file(path)))
-        else:
-            before = dict(json.loads(Path(marker).read_bytes()))
+        with open_file(marker) as file:
+            before = dict(json.load(file))
     except (OSError, ValueError, TypeError):
         before = None
     if before is not None:

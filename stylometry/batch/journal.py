@@ -64,9 +64,7 @@ def _fingerprint(sources: Sequence[Source]) -> str:
         stamp: object = source.version if source.size else ""
         if by_content and source.size and not is_url(source.path):
             with suppress(OSError), open(source.path, "rb") as file:  # the reader reports a file that it cannot open
-                stamp = 0
-                while block := file.read(1 << 20):
-                    stamp = zlib.crc32(block, stamp)
+                stamp = hashlib.file_digest(file, "sha256").digest()
         digest.update(ascii((source.relative, source.size, stamp)).encode())
     return digest.hexdigest()
 

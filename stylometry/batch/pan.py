@@ -6,15 +6,12 @@ from typing import Any
 
 from stylometry.batch.classifying import Judging
 from stylometry.batch.summary import Summary
-from stylometry.errors import UsageError, option
-from stylometry.features.core.sides import COLLABORATION, HUMAN_AND_MACHINE
-from stylometry.io.escaping import listing
 from stylometry.io.read.labels import blank_separators
 from stylometry.io.read.records import Record
 from stylometry.io.write.writers import OutputColumns, OutputRows
 from stylometry.judge.judge import Options
 from stylometry.judge.result import Row
-from stylometry.model.classes import PAN_COLLABORATION, meaning_of
+from stylometry.model.classes import pan_numbers
 from stylometry.model.model import Model
 
 NO_ANSWER = 0.5
@@ -32,7 +29,7 @@ class Answering(Judging):
     columns = OutputColumns({"id": str, "label": float})
 
     def __init__(self, model: Model, subtask: int) -> None:
-        self._numbers = _class_numbers(model, subtask)
+        self._numbers = pan_numbers(model.classes, subtask)
         super().__init__(model, Options())
         self._subtask = subtask
 
@@ -64,18 +61,3 @@ class Answering(Judging):
         if of_classes is None and result.get("score") is not None:
             of_classes = dict(zip(self.model.classes, (1 - result["score"], result["score"]), strict=True))
         return self._numbers[max(self._numbers, key=of_classes.__getitem__)] if of_classes else 0
-
-
-def _class_numbers(model: Model, subtask: int) -> dict[str, int]:
-    """PAN's number for each class of the model that is an answer in subtask 2. A model for another task is refused."""
-    if subtask == 1 and tuple(map(meaning_of, model.classes)) == HUMAN_AND_MACHINE:
-        return {}
-    if subtask == 2 and all(map(PAN_COLLABORATION.class_of, model.classes)):
-        numbers = zip(model.classes, PAN_COLLABORATION.encode(model.classes).tolist(), strict=True)
-        if len(answers := {name: number for name, number in numbers if number < len(COLLABORATION)}) > 1:
-            return answers
-    wanted = "human and machine" if subtask == 1 else listing(COLLABORATION)
-    raise UsageError(
-        f"Subtask {subtask} needs a model of the classes {wanted}, but {model.name} has {listing(model.classes)}; "
-        f"check {option('subtask')} and {option('model')}."
-    )

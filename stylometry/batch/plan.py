@@ -12,7 +12,7 @@ from typing import IO, Any
 from stylometry.batch import folders
 from stylometry.errors import UsageError, option
 from stylometry.io.escaping import printable
-from stylometry.io.paths import PathLike, filesystem, is_url, plain_path
+from stylometry.io.paths import PathLike, filesystem, is_url, path_list, plain_path
 from stylometry.io.read import file_types
 from stylometry.io.read.sources import STDIN, Source, find_sources
 from stylometry.io.write.atomic import check_writable, is_device
@@ -80,8 +80,7 @@ def _without_stream(sources: list[Source], stream: Any) -> list[Source]:
 
 
 def input_names(inputs: InputPaths) -> list[str]:
-    names = [plain_path(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
-    if not names:
+    if not (names := path_list(inputs)):
         raise UsageError("No input was given; name a file, a folder, a glob or -.")
     return names
 

@@ -1,8 +1,10 @@
 """Local paths and fsspec URLs. fsspec is slow to import, so local paths do not use it."""
 
+import io
 import os
 import re
-from typing import Any
+from collections.abc import Iterable
+from typing import IO, Any
 
 from stylometry.errors import StylometryError
 
@@ -31,6 +33,15 @@ def filesystem(url: str) -> tuple[Any, str]:
         return url_to_fs(url)
     except (ImportError, ValueError, OSError) as error:
         raise StylometryError(f"{url}: {reason(error)}; check the address, and that its driver is installed") from error
+
+
+def open_file(path: str) -> IO[bytes]:
+    fs, inner = filesystem(path) if is_url(path) else (io, path)
+    return fs.open(inner, "rb")
+
+
+def path_list(paths: PathLike | Iterable[PathLike]) -> list[str]:
+    return [plain_path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
 def reason(error: BaseException) -> str:

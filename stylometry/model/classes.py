@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from stylometry.errors import StylometryError, option
+from stylometry.errors import StylometryError, UsageError, option
 from stylometry.features.core.sides import COLLABORATION, HUMAN, HUMAN_AND_MACHINE, MACHINE
 from stylometry.io.escaping import listing
 
@@ -105,3 +105,18 @@ class Classes(Sequence[str]):
 
 # PAN's collaboration task numbers its six classes in this order. `machine` comes after them, and is no answer there.
 PAN_COLLABORATION = Classes((*COLLABORATION, MACHINE), numbering=(*COLLABORATION, MACHINE))
+
+
+def pan_numbers(classes: Classes, subtask: int) -> dict[str, int]:
+    """PAN's number for each class that is an answer in subtask 2. The classes of another task are refused."""
+    if subtask == 1 and tuple(map(meaning_of, classes)) == HUMAN_AND_MACHINE:
+        return {}
+    if subtask == 2 and all(map(PAN_COLLABORATION.class_of, classes)):
+        numbers = zip(classes, PAN_COLLABORATION.encode(classes).tolist(), strict=True)
+        if len(answers := {name: number for name, number in numbers if number < len(COLLABORATION)}) > 1:
+            return answers
+    wanted = "human and machine" if subtask == 1 else listing(COLLABORATION)
+    raise UsageError(
+        f"Subtask {subtask} needs a model of the classes {wanted}, but this one has {listing(classes)}; "
+        f"check {option('subtask')} and {option('model')}."
+    )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from stylometry.errors import StylometryError, UsageError, call
 from stylometry.io.escaping import printable
-from stylometry.io.paths import filesystem, is_url
+from stylometry.io.paths import open_file
 from stylometry.io.write.atomic import atomic_write
 from stylometry.model import format1
 from stylometry.model.archive import digest_of, read_manifest, unpack
@@ -37,11 +37,8 @@ def load_model(model: "str | os.PathLike[str]") -> Model:
     if isinstance(model, str) and name in model_names():
         return _default_model(name)
     try:
-        if is_url(name):
-            system, path = filesystem(name)
-            data = system.cat_file(path)
-        else:
-            data = Path(name).read_bytes()
+        with open_file(name) as file:
+            data = file.read()
     except FileNotFoundError:
         error = StylometryError if Path(name).suffix else UsageError
         raise error(f"There is no model {name!r}. Give a model file or one of: {', '.join(model_names())}.") from None

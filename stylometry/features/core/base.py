@@ -153,3 +153,9 @@ class Family:
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take back what `state` gave."""
+
+    @classmethod
+    def restored(cls, settings: Mapping[str, Any], state: Mapping[str, Any]) -> Self:
+        family = cls(**settings)
+        family.restore(state)
+        return family

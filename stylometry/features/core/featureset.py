@@ -163,8 +163,7 @@ class FeatureSet:
     def restored(cls, state: Mapping[str, Any]) -> Self:
         families, blocks, choices = {}, {}, {}
         for name, saved in state.items():
-            families[name] = family = family_class(name, saved["version"])(**saved["settings"])
-            family.restore(saved["learned"])
+            families[name] = family = family_class(name, saved["version"]).restored(saved["settings"], saved["learned"])
             choices[name] = _Choice(saved["settings"], saved["columns"])
             for view, saved_block in saved["blocks"].items():
                 blocks[family.block_name(view)] = block = Block(family, view, **saved_block["settings"])

@@ -1,7 +1,7 @@
 """The `function_words` family: how often the small words of grammar occur."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -77,6 +77,10 @@ class FunctionWords(Family):
 
     def state(self) -> dict[str, Any]:
         return {"words": [[name, self._called.get(name), members] for name, members in self._groups]}
+
+    @classmethod
+    def restored(cls, settings: Mapping[str, Any], state: Mapping[str, Any]) -> Self:
+        return super().restored({}, state)  # the state has the words as the tokeniser of that time gave them
 
     def restore(self, state: Mapping[str, Any]) -> None:
         groups = [(name, list(members)) for name, _, members in state["words"]]

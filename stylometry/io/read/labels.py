@@ -9,7 +9,7 @@ from typing import Any
 from stylometry.errors import StylometryError, option
 from stylometry.io.escaping import listing, printable
 from stylometry.io.jsonvalues import loads
-from stylometry.io.paths import PathLike, plain_path
+from stylometry.io.paths import PathLike, path_list
 from stylometry.io.read.fields import bad_record
 from stylometry.io.read.read_errors import ReadError
 from stylometry.io.read.reader import read_source
@@ -52,7 +52,7 @@ def read_labelled(
 
     A record that cannot be read or has no label is left out, and goes to `on_bad` or else into a warning.
     """
-    names = [plain_path(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+    names = path_list(inputs)
     loaded = [(source, record) for source in find_sources(names) for record in read_source(source, options)]
     good = [record for _, record in loaded if record.error is None]
     if loaded and not good:

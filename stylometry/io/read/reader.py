@@ -3,64 +3,26 @@
 import io
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from importlib import import_module
 from itertools import chain
-from typing import IO
 
 from stylometry.errors import StylometryError
 from stylometry.io.escaping import printable
-from stylometry.io.paths import PathLike, filesystem, is_url
+from stylometry.io.paths import open_file
 from stylometry.io.read import file_types
 from stylometry.io.read.decoding import TextStream
 from stylometry.io.read.fields import bad_record, document_record, row_records
 from stylometry.io.read.formats.delimited import is_table
 from stylometry.io.read.read_errors import FieldError, ReadError, file_errors
 from stylometry.io.read.records import ReadOptions, Record
-from stylometry.io.read.sources import STDIN, Source, find_sources
+from stylometry.io.read.sources import STDIN, Source
 from stylometry.io.read.streams import Stream
 
 log = logging.getLogger("stylometry")
 
 _MAX_COMPRESSIONS = 2  # a download is sometimes packed a second time; a file that unpacks to itself never ends
-
-
-def read(
-    paths: PathLike | Iterable[PathLike],
-    *,
-    text_field: str | None = None,
-    id_field: str | None = None,
-    encoding: str | None = None,
-) -> Iterator[Record]:
-    """Read the texts in files of any supported format, one record at a time and in order.
-
-    Parameters
-    ----------
-    paths : path, or list of paths
-        Files, folders, globs, URLs, or "-" for standard input. A missing one raises StylometryError at once.
-    text_field : str, optional
-        The field that holds the text. By default a usual name, such as `text` or `body`.
-    id_field : str, optional
-        The field that holds the id. By default `id`.
-    encoding : str, optional
-        The encoding of files without a byte-order mark. By default UTF-8, or else Windows-1252.
-
-    Returns
-    -------
-    iterator of Record
-        One record for each text. If it cannot be read, its `text` is None, and `error` and `error_code` say why.
-
-    Examples
-    --------
-    >>> import stylometry
-    >>> from pathlib import Path
-    >>> _ = Path("essay.txt").write_text("It began to rain.")
-    >>> [(record.id, record.text) for record in stylometry.read("essay.txt")]
-    [('essay.txt', 'It began to rain.')]
-    """
-    options = ReadOptions(text_field, id_field, encoding)
-    return chain.from_iterable(read_source(source, options) for source in find_sources(paths))
 
 
 def read_source(
@@ -69,7 +31,9 @@ def read_source(
     """Yield the records of one file. `on_bytes` gets each step forward in it; the steps add up to its size."""
     name, reported = source.name or source.path, 0
     try:
-        with _open(source) as file:
+        with file_errors():
+            opened = nullcontext(sys.stdin.buffer) if source.path == STDIN else open_file(source.path)
+        with opened as file:
             stream = Stream(file, name, can_seek=source.size > 0 and file.seekable())
             for record in _records(stream, source.relative, options):
                 if on_bytes and (position := stream.position()) > reported:
@@ -82,14 +46,6 @@ def read_source(
         yield bad_record(source.relative, name, error)
     if on_bytes and source.size > reported:
         on_bytes(source.size - reported)
-
-
-def _open(source: Source) -> AbstractContextManager[IO[bytes]]:
-    if source.path == STDIN:
-        return nullcontext(sys.stdin.buffer)
-    fs, path = filesystem(source.path) if is_url(source.path) else (io, source.path)
-    with file_errors():
-        return fs.open(path, "rb")
 
 
 def _records(stream: Stream, relative: str, options: ReadOptions, in_archive: bool = False) -> Iterator[Record]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from stylometry.errors import StylometryError, UsageError
 from stylometry.io.escaping import listing, printable
-from stylometry.io.paths import PathLike, filesystem, is_url, plain_path, reason
+from stylometry.io.paths import PathLike, filesystem, is_url, path_list, plain_path, reason
 from stylometry.io.read.file_types import is_hidden, is_readable
 
 STDIN = "-"
@@ -30,7 +30,7 @@ class Source:
 
 def find_sources(inputs: PathLike | Iterable[PathLike], *, exclude: PathLike | None = None) -> list[Source]:
     """List the files of each input in turn. Those of a folder or glob are sorted. The folder `exclude` is skipped."""
-    names = [plain_path(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+    names = path_list(inputs)
     if names.count(STDIN) > 1:
         raise UsageError("standard input can be read only once; give - once")
     excluded = None if exclude is None else plain_path(exclude)
