@@ -24,6 +24,15 @@ def features(
         ),
     ] = None,
     fast: Annotated[bool, Option("--fast", help="Leave out the families that need the parser.")] = False,
+    parser: Annotated[
+        str | None,
+        Option(
+            "--parser",
+            metavar="builtin|NAME|PATH",
+            help="The built-in parser, which is much faster and a little less exact, or a spaCy pipeline. "
+            "The default is en_core_web_sm.",
+        ),
+    ] = None,
     model: Annotated[
         str | None, Option("--model", metavar="NAME|FILE", help="Add the families that this model has fitted.")
     ] = None,
@@ -63,6 +72,7 @@ def features(
             shard=shard,
             scheduler=scheduler,
             progress=progress,
+            parser=parser,
         )
     return terminal.finish(summary)
 

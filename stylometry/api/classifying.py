@@ -205,7 +205,7 @@ def classify_files(
     )
     pages = _watching_report(work, report)
     if work.model.needs_parser:
-        offer_fast_tier(plan, running)
+        offer_fast_tier(work, plan, running)
     summary = run(work, plan, read, running)
     summary.fpr = work.judge.fpr
     if pages is not None:

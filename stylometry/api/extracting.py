@@ -1,6 +1,7 @@
 """Feature tables, for texts in memory and from files to files, and the list of their columns."""
 
 from collections.abc import Iterable
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from stylometry.api.arguments import Names, name_list
@@ -8,6 +9,7 @@ from stylometry.batch.extracting import Extracting
 from stylometry.batch.plan import InputPaths, Output, make_plan
 from stylometry.batch.run import RunOptions, offer_fast_tier, run
 from stylometry.batch.summary import Summary
+from stylometry.errors import UsageError, option
 from stylometry.features.core import catalogue as described
 from stylometry.features.core.inputs import as_items
 from stylometry.features.core.selection import Families
@@ -16,6 +18,7 @@ from stylometry.io.read.records import ReadOptions
 from stylometry.judge.choose import ModelChoice, open_model
 from stylometry.model.model import Model
 from stylometry.runtime.progress import OnProgress
+from stylometry.syntax.parser import nlp_or_parser
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +32,7 @@ def extract(
     model: ModelChoice | None = None,
     window: int | None = None,
     nlp: Any = None,
+    parser: str | PathLike[str] | None = None,
 ) -> "pd.DataFrame":
     """Measure the style of each text.
 
@@ -48,6 +52,9 @@ def extract(
     nlp : spacy.Language, str or path, optional
         A pipeline of your own in place of the default parser. The default families are then those that its annotations
         allow.
+    parser : str or path, optional
+        "builtin" for the built-in parser, which is much faster and a little less exact, or the name or folder of a
+        spaCy pipeline. By default spaCy's en_core_web_sm. Give this or `nlp`, not both.
 
     Returns
     -------
@@ -62,7 +69,7 @@ def extract(
     """
     import pandas as pd
 
-    table, _ = _table(families, fast, model, window, nlp)
+    table, _ = _table(families, fast, model, window, nlp, parser)
     owners, values = table(as_items(texts), trees_in_strings=True)
     if isinstance(texts, pd.Series | pd.DataFrame):
         index = texts.index[owners]
@@ -92,6 +99,7 @@ def extract_files(
     shard: str | tuple[int, int] | None = None,
     scheduler: str | None = None,
     progress: OnProgress | None = None,
+    parser: str | PathLike[str] | None = None,
 ) -> Summary:
     """Measure the texts in files and write a row for each, in memory that does not grow with the input.
 
@@ -129,6 +137,9 @@ def extract_files(
         The address of a Dask scheduler to run on.
     progress : callable, optional
         Called with a `Progress` as the work goes on.
+    parser : str or path, optional
+        "builtin" for the built-in parser, which is much faster and a little less exact, or the name or folder of a
+        spaCy pipeline. By default spaCy's en_core_web_sm.
 
     Returns
     -------
@@ -148,14 +159,16 @@ def extract_files(
     read, running = ReadOptions(text_field, id_field, encoding), RunOptions(jobs, resume, scheduler, progress)
     plan = make_plan(inputs, output, shard)
     running.check(plan)
-    table, opened = _table(families, fast, model, window)
+    table, opened = _table(families, fast, model, window, parser=parser)
     if scheduler is None:
         table.require()
-    if table.needs_parser and families is None:
-        offer_fast_tier(plan, running)
     chosen = repr(families) if isinstance(families, dict) else table.families  # a dict also has their settings
     settings = {"model": opened and opened.digest, "families": chosen, "window": window}
-    return run(Extracting(table, settings, name_list(keep)), plan, read, running)
+    settings["parser"] = table.parser.version if parser and table.needs_parser else None
+    work = Extracting(table, settings, name_list(keep))
+    if table.needs_parser and families is None:
+        offer_fast_tier(work, plan, running)
+    return run(work, plan, read, running)
 
 
 def catalogue(
@@ -190,9 +203,17 @@ def catalogue(
 
 
 def _table(
-    families: Families | None, fast: bool, model: ModelChoice | None, window: int | None, nlp: Any = None
+    families: Families | None,
+    fast: bool,
+    model: ModelChoice | None,
+    window: int | None,
+    nlp: Any = None,
+    parser: str | PathLike[str] | None = None,
 ) -> tuple[FeatureTable, Model | None]:
     """The table for these options, with the fitted families of the model, and that model."""
+    if fast and parser is not None:
+        raise UsageError(f"{option('fast', True)} uses no parser: leave out either that or {option('parser')}.")
+    nlp = nlp_or_parser(nlp, parser)
     opened = None if model is None else open_model(model)
     fitted, tokenizer = (opened.features, opened.tokenizer) if opened else (None, None)
     return FeatureTable(families, fast=fast, window=window, fitted=fitted, tokenizer=tokenizer, nlp=nlp), opened

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy, deepcopy
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -25,7 +26,7 @@ from stylometry.features.core.selection import (
     feature_set,
     reads_lemmas,
 )
-from stylometry.syntax.parser import make_parser
+from stylometry.syntax.parser import make_parser, nlp_or_parser
 
 _FOLDS = 5
 
@@ -42,6 +43,9 @@ class StyleFeatures(TransformerMixin, BaseEstimator):
         By default those of `extract`; with `nlp`, those that its annotations allow.
     nlp : spacy.Language or str, optional
         A pipeline of your own, or its name, in place of the default parser.
+    parser : str or path, optional
+        "builtin" for the built-in parser, which is much faster and a little less exact, or the name or folder of a
+        spaCy pipeline. By default spaCy's en_core_web_sm. Give this or `nlp`, not both.
 
     Examples
     --------
@@ -53,9 +57,14 @@ class StyleFeatures(TransformerMixin, BaseEstimator):
     'diversity.ttr'
     """
 
-    def __init__(self, families: Families | None = None, nlp: Any = None) -> None:
+    parser: str | PathLike[str] | None = None  # for transformers that were pickled before this parameter existed
+
+    def __init__(
+        self, families: Families | None = None, nlp: Any = None, parser: str | PathLike[str] | None = None
+    ) -> None:
         self.families = families
         self.nlp = nlp
+        self.parser = parser
 
     def fit(self, X: Iterable[Any], y: Any = None) -> Self:
         """Learn vocabularies from `X`, and from the labels `y` whatever the families want of them."""
@@ -97,12 +106,13 @@ class StyleFeatures(TransformerMixin, BaseEstimator):
 
     def _fit(self, items: Sequence[Any], y: Any) -> tuple[list[Batch], FeatureSet]:
         """The batches, if fitting had to make them, and the features as they were before they saw a label."""
+        nlp = nlp_or_parser(self.nlp, self.parser)
         if self.families is not None:
             settings = deepcopy(family_tables(self.families))
         else:
-            settings = default_tables(None if self.nlp is None else make_parser(self.nlp).annotations)
+            settings = default_tables(None if nlp is None else make_parser(nlp).annotations)
         unsupervised = features = feature_set(settings)
-        batcher = Batcher(make_parser(self.nlp, lemmas=reads_lemmas(features)), annotations_read(features))
+        batcher = Batcher(make_parser(nlp, lemmas=reads_lemmas(features)), annotations_read(features))
         supervised = next((name for name, family in features.families.items() if family.needs_labels), None)
         targets = _encoded(y, len(items), supervised) if supervised else None
         batches = []

@@ -1,21 +1,26 @@
 """The public function that shows a text's constituent trees."""
 
+from os import PathLike
+
 from stylometry.errors import UsageError
-from stylometry.syntax.parser import make_parser
+from stylometry.syntax.parser import make_parser, nlp_or_parser
 from stylometry.syntax.trees.nodes import bracket_string
 from stylometry.syntax.trees.projection import trees_of
 from stylometry.text.tokenizer import tokenize
 
 
-def constituent_trees(text: str) -> list[str]:
+def constituent_trees(text: str, *, parser: str | PathLike[str] | None = None) -> list[str]:
     """Return the constituent tree of each sentence of a text, in Penn Treebank brackets.
 
-    The trees are projected from the default parser's dependency parse, by the newest version of the tree rules.
+    The trees are projected from the parser's dependency parse, by the newest version of the tree rules.
 
     Parameters
     ----------
     text : str
         One English text of any length.
+    parser : str or path, optional
+        "builtin" for the built-in parser, which is much faster and a little less exact, or the name or folder of a
+        spaCy pipeline. By default spaCy's en_core_web_sm.
 
     Returns
     -------
@@ -31,6 +36,7 @@ def constituent_trees(text: str) -> list[str]:
     """
     if not isinstance(text, str):
         raise UsageError(f"constituent_trees takes one string, not a {type(text).__name__}: call it for each text.")
-    syntax = make_parser()(tokenize([text]))
+    syntax = make_parser(nlp_or_parser(None, parser))(tokenize([text]))
+    syntax.require("trees", "constituent_trees")
     trees = trees_of(syntax)
     return [bracket_string(trees, sentence, syntax.word) for sentence in range(len(trees.tree_starts) - 1)]

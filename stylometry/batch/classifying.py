@@ -34,7 +34,7 @@ class Judging:
 
     @property
     def throughput(self) -> Throughput:
-        return throughput_for(self.model.features.words_per_second)
+        return throughput_for(self.model.features.words_per_second(self.model.parser))
 
     def settings(self) -> dict[str, Any]:
         return {

@@ -9,7 +9,7 @@ from stylometry.batch.journal import journal_path
 from stylometry.batch.local import run_locally, run_settings
 from stylometry.batch.plan import Plan, expected_characters
 from stylometry.batch.summary import Summary
-from stylometry.batch.work import WITH_PARSER, WITHOUT_PARSER, Work
+from stylometry.batch.work import WITHOUT_PARSER, Work
 from stylometry.batch.workers import check_jobs, count_jobs
 from stylometry.errors import StylometryError, UsageError, counted, option
 from stylometry.io.read.records import ReadOptions
@@ -67,10 +67,10 @@ def run(work: Work, plan: Plan, read: ReadOptions, options: RunOptions) -> Summa
     return summary
 
 
-def offer_fast_tier(plan: Plan, options: RunOptions) -> None:
+def offer_fast_tier(work: Work, plan: Plan, options: RunOptions) -> None:
     """Before a long run with the parser, say how much time the fast tier would save."""
     characters = expected_characters(plan.sources)
-    slow = WITH_PARSER.seconds(characters)
+    slow = work.throughput.seconds(characters)
     if slow < _NOTICE_SECONDS:
         return
     cores = 1 if options.scheduler else count_jobs(options.jobs)

@@ -31,7 +31,6 @@ def throughput_for(words_per_second: int) -> Throughput:
 
 
 WITHOUT_PARSER = throughput_for(1_500_000)
-WITH_PARSER = throughput_for(12_000)
 
 
 class Work(Protocol):

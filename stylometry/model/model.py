@@ -19,6 +19,7 @@ from stylometry.model.stack import Inputs, Stack
 from stylometry.model.thresholds import Thresholds
 from stylometry.model.unjudgeable import Screen
 from stylometry.runtime.versions import of_version
+from stylometry.syntax.builtin.parser import BUILTIN, BuiltinParser
 from stylometry.syntax.parser import Parser, make_parser
 from stylometry.text.prepare import Prepared
 from stylometry.text.tokenizer import Tokenizer
@@ -34,6 +35,10 @@ class ParserChoice:
     name: str = ""  # "" is the default one
     version: str = ""  # "" if no family needs a parser
     lemmas: bool = False
+
+    def __post_init__(self) -> None:
+        if self.name == BUILTIN and self.version:
+            BuiltinParser.recorded_as(self.version)  # refuses weights that this release does not have
 
     def load(self, *, cache: bool = False) -> Parser:
         return make_parser(self.name, lemmas=self.lemmas, cache=cache, trained_with=self.version)

@@ -10,7 +10,7 @@ from stylometry.errors import StylometryError
 from stylometry.runtime.jit import kernel
 from stylometry.syntax import parses as column
 from stylometry.syntax.arrays import Labels, Syntax
-from stylometry.syntax.labels import COARSE_TAG, RELATION, coarse_table, tag_set
+from stylometry.syntax.labels import COARSE_TAG, FORMS_OF_BE, RELATION, coarse_table, tag_set
 from stylometry.syntax.parses import Parse, read_docs
 from stylometry.syntax.trees.nodes import LABEL_NAMES, Trees, nest
 from stylometry.syntax.trees.penn import has_benepar_trees, join_bracketings
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 _COARSE = coarse_table()
 _VERB = tag_set("VB VBD VBG VBN VBP VBZ")
-_FORMS_OF_BE = ("be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m")
 _SPACY_ATTRIBUTES = {"tags": ("TAG", "POS"), "parse": ("DEP",), "lemmas": ("LEMMA",), "morphology": ("MORPH",)}
 # Capital dotted I is the one letter whose lower case is longer, which would shift the offsets.
 _SAME_LENGTH = str.maketrans("\u0130\u2018\u2019\u201c\u201d", "i''\"\"")
@@ -96,7 +95,7 @@ def _assemble(
         relations[relations == RELATION["ROOT"]] = RELATION["dep"]
         relations[depths == 0] = RELATION["ROOT"]
     coarse = np.where(tags == 0, table[:, column.COARSE_ID].astype(np.uint8), _COARSE[tags, relations])
-    coarse[_VERB[tags] & np.isin(hashes, hash_strings(_FORMS_OF_BE))] = COARSE_TAG["AUX"]
+    coarse[_VERB[tags] & np.isin(hashes, hash_strings(FORMS_OF_BE))] = COARSE_TAG["AUX"]
     names = [name for parse in parses for name in parse.names]
     first_name = starts_of([len(parse.names) for parse in parses])[text_of_token].astype(np.int32)
     return Syntax(

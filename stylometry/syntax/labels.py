@@ -135,6 +135,9 @@ TAG = {name: number for number, name in enumerate(TAGS)}
 COARSE_TAG = {name: number for number, name in enumerate(COARSE)}
 RELATION = {name: number for number, name in enumerate(RELATIONS)}
 
+# As verbs, these always get the coarse tag AUX.
+FORMS_OF_BE = ("be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m")
+
 # Pipelines trained on Universal Dependencies have other names for some of the same relations.
 RELATION_SYNONYMS = {
     "root": "ROOT",

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from os import PathLike
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from stylometry.errors import UsageError, option
 from stylometry.syntax.arrays import Syntax
+from stylometry.syntax.builtin.parser import BUILTIN, BuiltinParser
 from stylometry.syntax.spacy.locate import DEFAULT_PARSER
 from stylometry.syntax.spacy.parse_cache import CachedParser
 from stylometry.syntax.spacy.parser import SpacyParser
@@ -25,6 +26,10 @@ class Parser(Protocol):
     @property
     def annotations(self) -> frozenset[str]:
         """The keys of `arrays.ANNOTATIONS` that its parses have."""
+
+    @property
+    def words_per_second(self) -> int:
+        """Its rough speed on one core, which is used only to size chunks and to estimate times."""
 
     def matches(self, recorded: str) -> bool:
         """Return whether this is the parser whose version a model file recorded."""
@@ -51,12 +56,21 @@ def make_parser(
     cache: bool = False,
     trained_with: str = "",
 ) -> Parser:
-    """Return the parser for `nlp`: a spaCy pipeline's name or folder, a loaded pipeline, or the default for None or "".
+    """Return the parser for `nlp`: "builtin", or a spaCy pipeline by its name, by its folder or loaded.
+
+    None and "" give the default spaCy pipeline.
 
     `lemmas` adds lemmas and morphology, which is slower. `cache` keeps parses on disk, except those of a loaded
     pipeline, which its owner can change at any time. `trained_with` is the `version` that a model file recorded. If
-    that is the pinned default pipeline, it is used even when another version is installed.
+    that is the pinned default pipeline, it is used even when another version is installed. The built-in parser
+    always has exactly the recorded weights, or raises `NewerReleaseError`.
     """
+    if nlp == BUILTIN:
+        if lemmas:
+            raise UsageError(
+                "The built-in parser gives no lemmas or morphology: do without them, or use a spaCy pipeline."
+            )
+        return BuiltinParser.recorded_as(trained_with)
     if nlp is None or isinstance(nlp, str | PathLike):
         parser = SpacyParser(str(nlp or DEFAULT_PARSER), lemmas=lemmas, trained_with=trained_with)
         return CachedParser(parser) if cache else parser
@@ -66,3 +80,17 @@ def make_parser(
             "pass a pipeline's name or folder, or what spacy.load returns."
         )
     return SpacyParser(nlp=nlp)
+
+
+def nlp_or_parser(nlp: Any, parser: "str | PathLike[str] | None") -> Any:
+    """Return the one of these two arguments of a public call that is given, for `make_parser`, or None."""
+    if parser is None:
+        return nlp
+    if nlp is not None:
+        raise UsageError(f"{option('nlp')} and {option('parser')} both choose the parser: give only one of them.")
+    if not isinstance(parser, str | PathLike):
+        raise UsageError(
+            f'{option("parser")} must be "{BUILTIN}", or the name or folder of a spaCy pipeline, '
+            f"not a {type(parser).__name__}."
+        )
+    return parser

@@ -10,12 +10,13 @@ from functools import partial
 import pytest
 
 from stylometry.batch.pool import CHUNKS_AHEAD
-from stylometry.batch.work import CHUNK_RECORDS, WITH_PARSER, WITHOUT_PARSER, Throughput, chunk_records, throughput_for
+from stylometry.batch.work import CHUNK_RECORDS, WITHOUT_PARSER, Throughput, chunk_records, throughput_for
 from stylometry.batch.workers import count_jobs, map_chunks, pool_size
 from stylometry.errors import StylometryError, UsageError, option, use_naming
 from stylometry.io.read.records import Record
 from stylometry_cli.naming import FLAGS
 
+WITH_PARSER = throughput_for(12_000)
 HUGE = 10**12  # characters
 
 

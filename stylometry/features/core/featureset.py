@@ -17,6 +17,8 @@ from stylometry.runtime.settings import check_names, check_values, keywords_of, 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
+    from stylometry.syntax.parser import Parser
+
 # The keys that every family's table may hold beside the family's own settings.
 _COMMON_KEYS = {"blocks": dict[str, dict[str, Any]], "only": Sequence[str] | set[str], "skip": Sequence[str] | set[str]}
 
@@ -63,10 +65,10 @@ class FeatureSet:
     def needs_parser(self) -> bool:
         return any(family.needs_parser for family in self.families.values())
 
-    @property
-    def words_per_second(self) -> int:
-        """The rough speed of the slowest family."""
-        return min((family.words_per_second for family in self.families.values()), default=Family.words_per_second)
+    def words_per_second(self, parser: "Parser | None") -> int:
+        """The rough speed of the slowest family, together with the parser if a family needs it."""
+        speed = min((family.words_per_second for family in self.families.values()), default=Family.words_per_second)
+        return round(1 / (1 / speed + 1 / parser.words_per_second)) if parser and self.needs_parser else speed
 
     @property
     def token_scorer(self) -> Family | None:

@@ -16,7 +16,6 @@ class SyntacticFamily(Family):
     """A family that reads the parse."""
 
     needs_parser = True
-    words_per_second = 12_000
 
     def _syntax(self, batch: Batch) -> Syntax:
         for annotation in sorted(self.annotations):

@@ -40,11 +40,11 @@ class FeatureTable:
     ) -> None:
         if window is not None and (isinstance(window, bool) or not isinstance(window, int | np.integer) or window < 1):
             raise UsageError(f"A window must be a whole number of words, 1 or more, not {window!r}.")
-        self.window, self._model_tokenizer, self._parser = window, tokenizer, make_parser(nlp)
+        self.window, self._model_tokenizer, self.parser = window, tokenizer, make_parser(nlp)
         self._fitted = fitted or FeatureSet.from_settings({})
         offered = [name for name, family in self._fitted.families.items() if family.needs_fit and family.columns]
         if families is None:
-            annotations = frozenset() if fast else None if nlp is None else self._parser.annotations
+            annotations = frozenset() if fast else None if nlp is None else self.parser.annotations
             settings = default_tables(annotations) | {name: dict[str, Any]() for name in offered}
         else:
             settings = family_tables(families)
@@ -65,14 +65,14 @@ class FeatureTable:
 
     @property
     def words_per_second(self) -> int:
-        return self._plain.words_per_second
+        return self._plain.words_per_second(self.parser)
 
     def require(self) -> None:
         """Fetch the parser if one is needed, so that a run fails before it starts and workers do not race for it."""
         self._plain.require()
         if self.needs_parser:
             try:
-                self._parser.require()
+                self.parser.require()
             except StylometryError as error:
                 raise type(error)(f"{error} {option('fast', True)} gives the families that need no parser.") from None
 
@@ -86,7 +86,7 @@ class FeatureTable:
         if trees_in_strings is None:
             trees_in_strings = wants_only_trees(needs) and not self.window
         owners, rows, first = [], [], 0
-        for batch in Batcher(self._parser, needs, trees_in_strings=trees_in_strings)(items):
+        for batch in Batcher(self.parser, needs, trees_in_strings=trees_in_strings)(items):
             owner, stop = np.arange(len(batch)), first + len(batch)
             if self.window:
                 batch, owner = self._windows(batch, items[first:stop], self.window)
@@ -108,7 +108,7 @@ class FeatureTable:
 
     def _windows(self, batch: Batch, items: Sequence[Any], size: int) -> tuple[Batch, np.ndarray]:
         pieces, owner = fixed_windows(batch, size)
-        if self.needs_parser and batch.parse is not self._parser and len(batch):
+        if self.needs_parser and batch.parse is not self.parser and len(batch):
             if not all(hasattr(item, "to_array") for item in items):
                 raise UsageError("Constituent trees cannot be cut into windows: leave the window out, or pass texts.")
             pieces.parse = lambda _: syntax_from_docs(_cut_docs(items, owner, _places(pieces, owner)[:, 1]))

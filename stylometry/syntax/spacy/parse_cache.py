@@ -38,6 +38,10 @@ class CachedParser:
     def annotations(self) -> frozenset[str]:
         return self.parser.annotations
 
+    @property
+    def words_per_second(self) -> int:
+        return self.parser.words_per_second
+
     def matches(self, recorded: str) -> bool:
         return self.parser.matches(recorded)
 

@@ -28,6 +28,8 @@ class SpacyParser:
     place, and is run with its own settings.
     """
 
+    words_per_second = 12_000  # of the default pipeline
+
     def __init__(
         self, name: str = DEFAULT_PARSER, *, lemmas: bool = False, trained_with: str = "", nlp: "Language | None" = None
     ) -> None:

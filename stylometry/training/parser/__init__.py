@@ -1,0 +1,1 @@
+"""Training the parser `builtin` on what spaCy makes of plain texts."""
