@@ -57,6 +57,12 @@ def counts_of(ids: np.ndarray, starts: np.ndarray, width: int) -> np.ndarray:
     return tally(ids.astype(np.int32), starts, np.arange(width, dtype=np.int32), width)
 
 
+def flagged_values(values: np.ndarray, flags: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the values whose flag is set, and the index at which each text begins among them."""
+    kept = np.flatnonzero(flags)  # several times faster than `values[flags]`
+    return values.take(kept), np.searchsorted(kept, starts)
+
+
 def shares_of(counts: np.ndarray) -> np.ndarray:
     """Divide each row of counts by its sum."""
     return ratio(counts, counts.sum(axis=1, keepdims=True))

@@ -1,6 +1,7 @@
 """The `constituents` family: phrases, and how they nest."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from stylometry.features.core.syntactic import (
     SyntacticFamily,
     amount_column,
     counts_of,
+    flagged_values,
     is_word,
     item_stream,
     repeated_share,
@@ -107,20 +109,19 @@ class Constituents(SyntacticFamily):
         labels, parents = trees.labels, trees.parents
         starts, words = trees.tree_starts[syntax.text_sentences], is_word(syntax)
 
-        def among(values: np.ndarray, flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            return values[flags], starts_among(flags, starts)
+        among = partial(flagged_values, starts=starts)
 
         children = np.bincount(parents + 1, minlength=len(labels) + 1)[1:]
         phrases = (children > 0) & (parents >= 0)
         words_before, word_starts = starts_of(words), starts_among(words, syntax.token_starts)
-        lengths = words_before[trees.stop] - words_before[trees.first]
+        lengths = words_before.take(trees.stop) - words_before.take(trees.first)
         coordinated = np.zeros(len(labels), np.bool_)
         coordinated[parents[labels == TAG["CC"]]] = True
         counts = counts_of(labels, starts, len(trees.names))
         sentences = np.diff(syntax.text_sentences)
         nesting = (trees.depths[trees.leaves] - 1) * words
         heights = np.maximum.reduceat(nesting, syntax.sentence_starts[:-1]) if len(words) else nesting
-        depth, height = moments(nesting[words], word_starts), moments(heights, syntax.text_sentences)
+        depth, height = moments(nesting.compress(words), word_starts), moments(heights, syntax.text_sentences)
         outermost = trees.tree_starts[:-1] + 1
         inner = np.flatnonzero(phrases & (trees.depths == 2))
         opening = inner[np.diff(np.searchsorted(trees.tree_starts, inner, side="right"), prepend=0) != 0]
@@ -129,7 +130,7 @@ class Constituents(SyntacticFamily):
             "depth_spread": depth.std,
             "height_mean": height.mean,
             "height_spread": height.std,
-            "yngve": moments(_yngve(parents, lengths)[trees.leaves[words]], word_starts).mean,
+            "yngve": moments(_yngve(parents, lengths)[trees.leaves.compress(words)], word_starts).mean,
             "branching": moments(*among(children, phrases)).mean,
             "unary": share_true(*among(children == 1, phrases)),
             "clauses": ratio(counts[:, [PHRASE["S"], PHRASE["SQ"], PHRASE["SINV"]]].sum(axis=1), sentences),

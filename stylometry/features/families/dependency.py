@@ -1,6 +1,7 @@
 """The `dependency` family: measures of the dependency parse."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from stylometry.features.core.syntactic import (
     columns_by_name,
     counts_of,
     entropy_of,
+    flagged_values,
     is_word,
     item_stream,
     parsed_token_stream,
@@ -22,7 +24,7 @@ from stylometry.features.core.syntactic import (
 from stylometry.runtime.jit import kernel
 from stylometry.syntax.arrays import Syntax
 from stylometry.syntax.labels import COARSE_NAMES, COARSE_TAG, RELATION_NAMES, RELATIONS, TAG_NAMES, relation_set
-from stylometry.text.arrays import count_true, starts_among
+from stylometry.text.arrays import count_true
 from stylometry.text.hashing import hash_strings, mix, starts_of
 
 _LONG_ARC = 5  # in words; part of the definition of the column `long_arcs`
@@ -109,8 +111,7 @@ class Dependency(SyntacticFamily):
         syntax = self._syntax(batch)
         starts, words = syntax.token_starts, is_word(syntax)
 
-        def among(values: np.ndarray, flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            return values[flags], starts_among(flags, starts)
+        among = partial(flagged_values, starts=starts)
 
         relations = counts_of(syntax.relations, starts, len(RELATIONS))
         roots = syntax.depths == 0
@@ -118,7 +119,7 @@ class Dependency(SyntacticFamily):
         word_positions = starts_of(words)[:-1]
         steps = word_positions[syntax.heads] - word_positions
         lengths = np.maximum(np.abs(steps), 1)  # a word whose head is the punctuation just before it is one step away
-        dependents = np.bincount(syntax.heads[arcs], minlength=len(words))
+        dependents = np.bincount(syntax.heads.compress(arcs), minlength=len(words))
         sentence_firsts = syntax.sentence_starts[:-1]
         heights = np.maximum.reduceat(syntax.depths * words, sentence_firsts) if len(words) else syntax.depths
         words_before = word_positions - np.repeat(word_positions[sentence_firsts], np.diff(syntax.sentence_starts))
@@ -190,17 +191,18 @@ def _subtrees(syntax: Syntax, deepest: int) -> Stream:
     """Return one item for each token and depth that its subtree reaches: "pobj:NOUN(det:DET amod:ADJ)"."""
     labels = _mix_each(hash_strings(RELATION_NAMES)[syntax.relations], hash_strings(COARSE_NAMES)[syntax.coarse])
     patterns, reached = _weisfeiler_lehman(labels, syntax.heads, deepest)
-    tokens, depths = np.nonzero(reached)
+    cells = np.flatnonzero(reached)
+    tokens = cells // deepest
 
     def name(item: int) -> str:
-        return _pattern(syntax, tokens[item], depths[item] + 1, [])
+        return _pattern(syntax, tokens[item], cells[item] % deepest + 1, [])
 
     def span(item: int) -> tuple[int, int]:
         covered: list[int] = []
-        _pattern(syntax, tokens[item], depths[item] + 1, covered)
+        _pattern(syntax, tokens[item], cells[item] % deepest + 1, covered)
         return syntax.span(min(covered), max(covered) + 1)
 
-    return item_stream(patterns[reached], np.searchsorted(tokens, syntax.token_starts), name, span)
+    return item_stream(patterns.take(cells), np.searchsorted(tokens, syntax.token_starts), name, span)
 
 
 def _pattern(syntax: Syntax, token: int, depth: int, covered: list[int]) -> str:

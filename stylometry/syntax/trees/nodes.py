@@ -35,7 +35,7 @@ PHRASES: Mapping[str, str] = {
 LABEL_NAMES = (*TAG_NAMES, *PHRASES)
 PHRASE = {name: len(TAG_NAMES) + number for number, name in enumerate(PHRASES)}
 _ROOT = PHRASE["ROOT"]
-# The columns of the table of nodes that `_nest` fills.
+# The fields of each node, in the table that `_nest` fills.
 _LABEL, _PARENT, _DEPTH, _FIRST, _STOP = range(5)
 _WIDTH = 5
 
@@ -84,16 +84,15 @@ def nest(
 
     A phrase that would cross an earlier one, or the end of its sentence, is cut short there.
     """
-    nodes = _nest(*(np.ascontiguousarray(array, np.int64) for array in (labels, begins, ends, tags, sentence_starts)))
-    columns = np.ascontiguousarray(nodes.T)
+    columns = _nest(*(np.ascontiguousarray(array, np.int64) for array in (labels, begins, ends, tags, sentence_starts)))
     return Trees(
         labels=columns[_LABEL],
         parents=columns[_PARENT],
         depths=columns[_DEPTH],
         first=columns[_FIRST],
         stop=columns[_STOP],
-        leaves=np.flatnonzero(np.diff(columns[_DEPTH], append=0) <= 0),
-        tree_starts=np.append(np.flatnonzero(columns[_PARENT] < 0), len(nodes)),
+        leaves=np.flatnonzero(np.diff(columns[_DEPTH], append=np.int32(0)) <= 0),
+        tree_starts=np.append(np.flatnonzero(columns[_PARENT] < 0), columns.shape[1]),
         names=names,
     )
 
@@ -102,8 +101,8 @@ def nest(
 def _nest(
     labels: np.ndarray, begins: np.ndarray, ends: np.ndarray, tags: np.ndarray, sentence_starts: np.ndarray
 ) -> np.ndarray:
-    """Return the table of nodes, as int32 [nodes, _WIDTH]."""
-    nodes = np.empty((len(labels) + len(tags) + len(sentence_starts) - 1, _WIDTH), np.int32)
+    """Return the table of nodes, as int32 [_WIDTH, nodes]."""
+    nodes = np.empty((_WIDTH, len(labels) + len(tags) + len(sentence_starts) - 1), np.int32)
     count = bracket = 0
     for sentence in range(len(sentence_starts) - 1):
         begin, end = sentence_starts[sentence], sentence_starts[sentence + 1]
@@ -111,10 +110,10 @@ def _nest(
         _set_node(nodes, count, _ROOT, -1, begin, end)
         count += 1
         for token in range(begin, end):
-            while nodes[parent, _STOP] <= token:
-                parent = nodes[parent, _PARENT]
+            while nodes[_STOP, parent] <= token:
+                parent = nodes[_PARENT, parent]
             while bracket < len(labels) and begins[bracket] == token:
-                _set_node(nodes, count, labels[bracket], parent, token, min(ends[bracket], nodes[parent, _STOP]))
+                _set_node(nodes, count, labels[bracket], parent, token, min(ends[bracket], nodes[_STOP, parent]))
                 parent = count
                 count += 1
                 bracket += 1
@@ -125,6 +124,6 @@ def _nest(
 
 @kernel
 def _set_node(nodes: np.ndarray, node: int, label: int, parent: int, first: int, stop: int) -> None:
-    nodes[node, _LABEL], nodes[node, _PARENT] = label, parent
-    nodes[node, _FIRST], nodes[node, _STOP] = first, stop
-    nodes[node, _DEPTH] = nodes[parent, _DEPTH] + 1 if parent >= 0 else 0
+    nodes[_LABEL, node], nodes[_PARENT, node] = label, parent
+    nodes[_FIRST, node], nodes[_STOP, node] = first, stop
+    nodes[_DEPTH, node] = nodes[_DEPTH, parent] + 1 if parent >= 0 else 0

@@ -8,10 +8,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stylometry.runtime.jit import kernel
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.syntax.arrays import Syntax
 from stylometry.syntax.trees.nodes import PHRASE, Trees, nest
 from stylometry.syntax.trees.projection_rules import BASE, CORE, LEVELS, Spines, spines_of
+from stylometry.text.arrays import count_true
 from stylometry.text.hashing import starts_of
 
 # Brackets are int64 [4, brackets], with these rows. Of two brackets with the same span, the lower rank is outside.
@@ -29,7 +30,7 @@ def trees_of(syntax: Syntax, version: int | None = None) -> Trees:
 def _project_v1(syntax: Syntax) -> Trees:
     spines = spines_of(syntax)
     # The rules only ever move a token up, so sorting by the old depths still puts dependents before their heads.
-    deepest_first = np.argsort(-syntax.depths, kind="stable")
+    deepest_first = _sorted_by(np.int64(syntax.depths.max(initial=0)) - syntax.depths, np.arange(len(syntax.depths)))
     first, stop = _level_spans(spines.heads, spines.levels, spines.is_punctuation, deepest_first)
     parentheses = _parenthesis_brackets(syntax)
     brackets = np.hstack(
@@ -43,15 +44,18 @@ TREE_RULES: dict[int, Callable[[Syntax], Trees]] = {1: _project_v1}
 
 def _spine_brackets(syntax: Syntax, spines: Spines, first: np.ndarray, stop: np.ndarray) -> np.ndarray:
     """Return a bracket for each labelled level of each spine."""
-    tokens, levels = np.nonzero(spines.labels)
-    labels, begins, ends = spines.labels[tokens, levels], first[tokens, levels], stop[tokens, levels]
+    labels = np.stack(list(spines.labels), axis=1)  # [tokens, LEVELS], like `first` and `stop`
+    cells = np.flatnonzero(labels != 0)
+    tokens = cells // LEVELS
+    levels, depths = cells - tokens * LEVELS, syntax.depths.take(tokens)
+    labels, begins, ends = labels.take(cells), first.take(cells), stop.take(cells)
     # The outermost phrase of a sentence includes the punctuation at its edges.
-    top = np.flatnonzero((syntax.depths[tokens] == 0) & (np.diff(tokens, append=-1) != 0))
+    top = np.flatnonzero((depths == 0) & (np.diff(tokens, append=-1) != 0))
     sentences = np.searchsorted(syntax.sentence_starts, tokens[top], side="right") - 1
-    has_one_root = np.diff(starts_of(syntax.depths == 0)[syntax.sentence_starts])[sentences] == 1
+    has_one_root = count_true(syntax.depths == 0, syntax.sentence_starts)[sentences] == 1
     top, sentences = top[has_one_root], sentences[has_one_root]
     begins[top], ends[top] = syntax.sentence_starts[sentences], syntax.sentence_starts[sentences + 1]
-    return np.array([labels, begins, ends, (syntax.depths[tokens] + 1) * LEVELS - levels], np.int64)
+    return np.array([labels, begins, ends, (depths + 1) * LEVELS - levels], np.int64)
 
 
 def _auxiliary_brackets(syntax: Syntax, spines: Spines, stop: np.ndarray) -> np.ndarray:
@@ -77,14 +81,14 @@ def _filter_and_sort(
     brackets: np.ndarray, parentheses: np.ndarray, spines: Spines
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Drop repeated brackets and those that split a word. Return labels, first tokens and stops in opening order."""
-    brackets = brackets[:, ~spines.inside_word[brackets[_FIRST]] & ~spines.inside_word[brackets[_STOP]]]
     labels, begins, ends, ranks = brackets[_LABEL], brackets[_FIRST], brackets[_STOP], brackets[_RANK]
+    whole_words = np.flatnonzero(~spines.inside_word[begins] & ~spines.inside_word[ends])
     gaps = len(spines.inside_word)
     # A phrase that holds the opening bracket and the last word of a parenthesis holds the closing bracket too.
     opened_at = np.full(gaps, -1)
     opened_at[parentheses[_STOP] - 1] = parentheses[_FIRST]
     ends = ends + (begins <= opened_at[ends])
-    order = np.lexsort((ranks, begins * gaps - ends))
+    order = _sorted_by(begins, _sorted_by(gaps - ends, _sorted_by(ranks, whole_words)))
     labels, begins, ends = labels[order], begins[order], ends[order]
     # Of two nested phrases with the same label and the same words, only the outer one is kept.
     words_before = starts_of(~spines.is_punctuation)
@@ -92,6 +96,25 @@ def _filter_and_sort(
     kept[1:] = (np.diff(labels) != 0) | (np.diff(words_before[begins]) != 0) | (np.diff(words_before[ends]) != 0)
     kept[1:] |= begins[1:] >= ends[:-1]
     return labels[kept], begins[kept], ends[kept]
+
+
+@kernel
+def _sorted_by(keys: np.ndarray, items: np.ndarray) -> np.ndarray:
+    """Sort the indices `items` by `keys[item]`, which are small and not negative. This is a stable counting sort."""
+    largest = 0
+    for i in range(len(keys)):
+        largest = max(largest, keys[i])
+    places = np.zeros(largest + 2, np.int32)
+    for i in range(len(items)):
+        places[unsigned(keys[unsigned(items[i])] + 1)] += 1
+    for key in range(largest):
+        places[key + 1] += places[key]
+    ordered = np.empty(len(items), np.int64)
+    for i in range(len(items)):
+        group = unsigned(keys[unsigned(items[i])])
+        ordered[unsigned(places[group])] = items[i]
+        places[group] += 1
+    return ordered
 
 
 @kernel
@@ -105,9 +128,10 @@ def _level_spans(
             first[token, level], stop[token, level] = token, token + 1
     for token in deepest_first:
         begin, end = first[token, LEVELS - 1], stop[token, LEVELS - 1]
-        head = heads[token]
-        if head != token and not (is_punctuation[token] and end - begin == 1):
-            for level in range(levels[token], LEVELS):
-                first[head, level] = min(first[head, level], begin)
-                stop[head, level] = max(stop[head, level], end)
+        head = unsigned(heads[token])
+        if heads[token] != token and not (is_punctuation[token] and end - begin == 1):
+            for level in range(LEVELS):  # a loop of fixed length is faster than one from `levels[token]`
+                widens = level >= levels[token]
+                first[head, level] = min(first[head, level], begin if widens else first[head, level])
+                stop[head, level] = max(stop[head, level], end if widens else stop[head, level])
     return first, stop

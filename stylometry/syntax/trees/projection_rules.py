@@ -19,6 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.syntax.arrays import Syntax
 from stylometry.syntax.labels import COARSE_TAG, relation_set, tag_set
 from stylometry.syntax.trees.nodes import PHRASE
@@ -41,7 +42,7 @@ class Spines(NamedTuple):
 
     heads: np.ndarray  # int32 [tokens]: the parse's heads, rearranged
     levels: np.ndarray  # int8 [tokens]: the level of its head's spine at which a token's phrase goes
-    labels: np.ndarray  # uint8 [tokens, LEVELS]: the phrase at each level, or 0
+    labels: np.ndarray  # uint8 [LEVELS, tokens]: the phrase at each level, or 0
     is_punctuation: np.ndarray  # bool [tokens]: punctuation, which never widens a phrase
     opens_vp: np.ndarray  # bool [tokens]: an auxiliary, which opens a VP that ends where its head's BASE does
     inside_word: np.ndarray  # bool [tokens + 1]: the gap before this token lies inside a hyphenated word
@@ -70,42 +71,43 @@ class _Words:
         self.inside_word[inner] = self.inside_word[inner + 1] = True
 
     def tag(self, names: str) -> np.ndarray:
-        return _tags(names)[self.tags]
+        return _tags(names).take(self.tags)
 
     def relation(self, names: str) -> np.ndarray:
-        return _relations(names)[self.relations]
+        return _relations(names).take(self.relations)
 
     def serves_as(self, names: str) -> np.ndarray:
         """Like `relation`, but a conjunct takes the relation of the first conjunct in its coordination."""
-        return _relations(names)[self.functions]
+        return _relations(names).take(self.functions)
 
     def has(self, dependents: np.ndarray) -> np.ndarray:
         """Return whether each token heads any of `dependents`."""
-        is_head = np.zeros(len(self.positions), np.bool_)
-        is_head[self.heads[dependents & (self.positions != self.heads)]] = True
-        return is_head
+        return _heads_any(self.heads, dependents)
 
     def under(self, heads: np.ndarray) -> np.ndarray:
         """Return whether each token's head is among `heads`."""
-        return heads[self.heads]
+        return heads.take(self.heads)
 
     def first(self, dependents: np.ndarray) -> np.ndarray:
         """Return the position of the first of `dependents` that a token heads, or the number of tokens."""
-        position = np.full(len(self.positions), len(self.positions))
-        np.minimum.at(position, self.heads[dependents], self.positions[dependents])
+        position, tokens = np.full(len(self.positions), len(self.positions)), np.flatnonzero(dependents)
+        np.minimum.at(position, self.heads[tokens], tokens)
         return position
 
     def last(self, dependents: np.ndarray) -> np.ndarray:
         """Return the position of the last of `dependents` that a token heads, or -1."""
-        position = np.full(len(self.positions), -1)
-        np.maximum.at(position, self.heads[dependents], self.positions[dependents])
+        position, tokens = np.full(len(self.positions), -1), np.flatnonzero(dependents)
+        np.maximum.at(position, self.heads[tokens], tokens)
         return position
 
     def _lift_fronted(self) -> None:
         """Remove crossing arcs, which brackets cannot show: in "what I want to see", attach "what" to "want"."""
         for _ in range(_MAX_LIFTS):
             above = self.heads[self.heads]
-            self.heads = np.where((above - self.positions) * (above - self.heads) < 0, above, self.heads)
+            crossing = np.flatnonzero((above - self.positions) * (above - self.heads) < 0)
+            if not len(crossing):
+                break
+            self.heads[crossing] = above[crossing]
 
     def _flatten_coordination(self) -> None:
         """Attach all conjuncts to the first. The parser chains "a, b and c", but a treebank puts them side by side."""
@@ -118,7 +120,7 @@ class _Words:
 def spines_of(syntax: Syntax) -> Spines:
     """Apply the rules to all tokens of a batch."""
     words = _Words(syntax)
-    labels = np.zeros((len(words.positions), LEVELS), np.uint8)
+    labels = np.zeros((LEVELS, len(words.positions)), np.uint8)
     auxiliary = words.relation("aux auxpass") & words.left
     verb = words.tag(_VERBS) & ~words.serves_as(f"{_PREMODIFIERS} prep agent aux auxpass")
     verb &= ~(words.serves_as("acomp") & ~words.has(words.relation("dobj")))
@@ -126,7 +128,7 @@ def spines_of(syntax: Syntax) -> Spines:
     is_wh = _wh_phrases(words, verb)
     clause_levels, opens_vp = _clauses(words, verb, auxiliary, is_wh, labels)
     phrase_levels = _phrases(words, ~verb & ~words.is_punctuation, verb, is_wh, labels)
-    levels = np.where(words.under(verb), clause_levels, phrase_levels).astype(np.int8)
+    levels = np.where(words.under(verb), clause_levels, phrase_levels).view(np.int8)
     return Spines(words.heads.astype(np.int32), levels, labels, words.is_punctuation, opens_vp, words.inside_word)
 
 
@@ -159,20 +161,20 @@ def _clauses(
         words.conjunct & verb & ~clause_conjunct & (has_auxiliary | (finite & words.under(has_auxiliary)))
     )
     shares_auxiliary = words.conjunct & ~clause_conjunct & ~auxiliary_conjunct
-    levels = np.full(len(verb), CORE)
-    levels[left | subject] = CLAUSE
-    levels[auxiliary & ~inverted] = EXTENDED
-    levels[words.relation("preconj")] = BASE
-    levels[shares_auxiliary] = BASE
-    levels[auxiliary_conjunct] = EXTENDED
-    levels[words.relation("cc") & right] = JOINED  # it lies between conjuncts, so the phrase of both includes it
-    levels[clause_conjunct] = JOINED
+    levels = np.full(len(verb), CORE, np.uint8)
+    _set(levels, left | subject, CLAUSE)
+    _set(levels, auxiliary & ~inverted, EXTENDED)
+    _set(levels, words.relation("preconj"), BASE)
+    _set(levels, shares_auxiliary, BASE)
+    _set(levels, auxiliary_conjunct, EXTENDED)
+    _set(levels, words.relation("cc") & right, JOINED)  # it lies between conjuncts, so the phrase of both includes it
+    _set(levels, clause_conjunct, JOINED)
     # What stands before the first of two joined clauses is taken to introduce both.
     fronted = words.relation("prep advcl advmod npadvmod") & before_subject
-    levels[fronted & words.under(words.has(clause_conjunct))] = JOINED
-    levels[opener] = INTRODUCED
+    _set(levels, fronted & words.under(words.has(clause_conjunct)), JOINED)
+    _set(levels, opener, INTRODUCED)
     after_full_stop = words.positions > words.first(words.tag(".") & right)[words.heads]
-    levels[words.relation("dep") & after_full_stop] = CLAUSE  # note marks
+    _set(levels, words.relation("dep") & after_full_stop, CLAUSE)  # note marks
 
     verb_conjunct = words.conjunct & ~clause_conjunct & words.under(verb)
     whole = verb & ~verb_conjunct
@@ -220,10 +222,10 @@ def _phrases(words: _Words, word: np.ndarray, verb: np.ndarray, is_wh: np.ndarra
     flat &= ~extended | (words.first(follows) > words.last(words.conjunct))
     flat_conjunct = words.conjunct & words.under(flat & ~verb)
 
-    levels = np.full(len(word), BASE)
-    levels[quantifies & words.under(quantity)] = CORE
-    levels[follows & words.under(noun)] = EXTENDED
-    levels[(joins | words.relation("preconj")) & ~words.under(flat)] = JOINED
+    levels = np.full(len(word), BASE, np.uint8)
+    _set(levels, quantifies & words.under(quantity), CORE)
+    _set(levels, follows & words.under(noun), EXTENDED)
+    _set(levels, (joins | words.relation("preconj")) & ~words.under(flat), JOINED)
 
     stands_alone = ~premodifier & ~flat_conjunct
     degree = words.serves_as("advmod") & left & ~words.under(verb | preposition)
@@ -244,4 +246,19 @@ def _phrases(words: _Words, word: np.ndarray, verb: np.ndarray, is_wh: np.ndarra
 
 
 def _set_label(labels: np.ndarray, level: int, where: np.ndarray, label: str) -> None:
-    labels[where, level] = PHRASE[label]
+    _set(labels[level], where, PHRASE[label])
+
+
+@kernel
+def _set(values: np.ndarray, where: np.ndarray, value: int) -> None:
+    """`values[where] = value` for uint8. NumPy branches on every flag, which is many times slower."""
+    for i in range(len(values)):
+        values[i] += where[i] * (value - values[i])
+
+
+@kernel
+def _heads_any(heads: np.ndarray, dependents: np.ndarray) -> np.ndarray:
+    is_head = np.zeros(len(heads), np.bool_)
+    for token in range(len(heads)):
+        is_head[unsigned(heads[token])] |= dependents[token] & (heads[token] != token)
+    return is_head
