@@ -12,13 +12,13 @@ import numpy as np
 
 from stylometry.runtime.jit import kernel, unsigned
 from stylometry.syntax.builtin.attributes import SIZES
+from stylometry.syntax.builtin.vectors import GROUP, dot_product, rectified_sum
 
-WIDTH = 128  # hidden units; a row of weights is two cache lines
 # The whole numbers that stand for a weight of 1.
 INPUT_SCALE, OUTPUT_SCALE = 48, 512
 SCORE_SCALE = INPUT_SCALE * OUTPUT_SCALE  # a difference of 1 in log probability
-# The sum of four input weights fits into 8 bits, which makes adding them faster. With up to 64 features, a hidden unit
-# fits into 16 bits and a score into 32 bits.
+# The sum of `GROUP` input weights fits into 8 bits, which makes adding them faster. With up to 64 features, a
+# hidden unit fits into 16 bits and a score into 32 bits.
 LARGEST_INPUT, LARGEST_OUTPUT = 31, 4095
 _CACHE_LINE = 64
 
@@ -38,7 +38,7 @@ def feature_table(columns_by_place: Mapping[int, Sequence[int]]) -> np.ndarray:
         for column in columns:
             features.append((place, column, first_row))
             first_row += SIZES[column]
-    assert len(features) % 4 == 0, "`activate` adds four rows at a time"
+    assert len(features) % GROUP == 0
     return np.array(features, np.uint32)
 
 
@@ -65,14 +65,7 @@ def activate(
     """
     for i in range(len(rows)):
         rows[i] = features[i, 2] + table[places[features[i, 0]], features[i, 1]]
-    for unit in range(WIDTH):
-        hidden[unit] = 0
-    for group in range(len(rows) // 4):
-        a, b, c, d = rows[4 * group], rows[4 * group + 1], rows[4 * group + 2], rows[4 * group + 3]
-        for unit in range(WIDTH):
-            hidden[unit] += np.int8(inputs[a, unit] + inputs[b, unit] + inputs[c, unit] + inputs[d, unit])
-    for unit in range(WIDTH):
-        hidden[unit] = max(hidden[unit], np.int16(0))
+    rectified_sum(inputs, rows, hidden)
 
 
 @kernel
@@ -81,10 +74,7 @@ def choose(outputs: np.ndarray, choices: np.ndarray, situation: int, hidden: np.
     best, best_score = 0, -(1 << 31)
     for i in range(choices[unsigned(situation), 0]):
         output = choices[unsigned(situation), unsigned(i + 1)]
-        score = np.int32(0)
-        for unit in range(WIDTH):
-            score = np.int32(score + np.int32(hidden[unit]) * np.int32(outputs[output, unit]))
-        scores[i] = score
+        scores[i] = score = dot_product(outputs, hidden, output)
         if score > best_score:
             best, best_score = int(output), int(score)
     return best

@@ -29,7 +29,7 @@ class BuiltinParser:
 
     number: int = field(default_factory=lambda: max(DIGESTS))
     annotations = _ANNOTATIONS
-    words_per_second = 900_000
+    words_per_second = 1_200_000
 
     def __post_init__(self) -> None:
         of_version(DIGESTS, self.number, "the built-in parser")

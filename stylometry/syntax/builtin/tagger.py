@@ -18,7 +18,8 @@ from stylometry.syntax.builtin.attributes import (
     VERY_COMMON_WORD,
     WORD,
 )
-from stylometry.syntax.builtin.network import SCORE_SCALE, WIDTH, Network, activate, choose, feature_table
+from stylometry.syntax.builtin.network import SCORE_SCALE, Network, activate, choose, feature_table
+from stylometry.syntax.builtin.vectors import WIDTH
 from stylometry.syntax.labels import TAGS, tag_set
 
 REACH = 3  # the tagger sees this many tokens on each side

@@ -25,7 +25,8 @@ from stylometry.syntax.builtin.attributes import (
     VERY_COMMON_WORD,
     WORD,
 )
-from stylometry.syntax.builtin.network import WIDTH, Network, activate, choose, feature_table
+from stylometry.syntax.builtin.network import Network, activate, choose, feature_table
+from stylometry.syntax.builtin.vectors import WIDTH
 from stylometry.syntax.labels import RELATION, RELATIONS, relation_set
 
 # The network's outputs are the moves, then the relations of a LEFT move, then those of a RIGHT move.

@@ -5,7 +5,7 @@ import numpy as np
 from stylometry.runtime.jit import kernel
 from stylometry.syntax.builtin import tagger, transitions
 from stylometry.syntax.builtin.attributes import TAG, TAG_CLASS
-from stylometry.syntax.builtin.network import WIDTH, activate, choose
+from stylometry.syntax.builtin.network import activate, choose
 from stylometry.syntax.builtin.tagger import look_around, record_tag
 from stylometry.syntax.builtin.transitions import (
     B0,
@@ -20,6 +20,7 @@ from stylometry.syntax.builtin.transitions import (
     look_at_state,
     relation_situation,
 )
+from stylometry.syntax.builtin.vectors import WIDTH
 from stylometry.training.parser.descent import Learner, descend, error_of_scores
 from stylometry.training.parser.examples import UNKNOWN
 
