@@ -64,6 +64,7 @@ def run_all_kernels():
     fitted = stylometry.StyleFeatures(settings).fit(SAMPLES * 4, [0, 1] * 2 * len(SAMPLES))
     for texts in batches:
         stylometry.extract(texts)
+        stylometry.extract(texts, parser="builtin")
         fitted.transform(texts)
 
     for name in SHIPPED:

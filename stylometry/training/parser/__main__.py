@@ -11,7 +11,9 @@ import sys
 from collections.abc import Sequence
 
 from stylometry.errors import StylometryError
-from stylometry.io.read.reader import read
+from stylometry.io.read.reader import read_source
+from stylometry.io.read.records import ReadOptions
+from stylometry.io.read.sources import find_sources
 from stylometry.io.write.atomic import atomic_write, check_writable
 from stylometry.syntax.builtin.weights import weights_to_bytes
 from stylometry.syntax.parser import make_parser
@@ -27,7 +29,8 @@ def sample_texts(inputs: Sequence[str], words_per_input: int | None) -> list[str
     """Draw about this many words from each input, or all for None, and return the texts in a random order."""
     sample = []
     for path in inputs:
-        texts, words = [record.text or "" for record in read(path)], 0
+        texts = [record.text or "" for source in find_sources(path) for record in read_source(source, ReadOptions())]
+        words = 0
         random.Random(0).shuffle(texts)
         for text in texts:
             if words_per_input is not None and words >= words_per_input:

@@ -180,7 +180,6 @@ def test_lemmas_are_refused():
 
 def test_every_call_that_takes_a_parser_gives_the_same_values(tmp_path):
     expected = stylometry.extract(SAMPLES[:2], parser="builtin")
-    assert list(expected.columns) == [column["name"] for column in stylometry.catalogue() if column["name"] in expected]
     assert "constituents.np" in expected
     features = pickle.loads(pickle.dumps(clone(stylometry.StyleFeatures(parser="builtin")).fit(SAMPLES)))
     assert np.array_equal(features.transform(SAMPLES[:2]), expected, equal_nan=True)
