@@ -1,6 +1,6 @@
 """Compare the built-in parser with spaCy's: agreement, speed, and how closely each column follows spaCy's.
 
-    python benchmarks/parsers.py INPUT... [--words 150000] [--weights FILE.npz]
+    python benchmarks/parsers.py INPUT... [--words 150000] [--weights FILE.npz] [--columns FILE.csv]
 
 It draws the same number of words from each input, and prints Markdown tables. A token that the two parsers split
 differently counts as wrong. `--weights` scores newly trained weights in place of the shipped ones.

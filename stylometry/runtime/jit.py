@@ -12,6 +12,8 @@ from stylometry.runtime.kernel_cache import KernelLocator
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+# Makes any whole number an int64, so that a kernel which receives it is compiled for one type only.
+signed: Any = np.int64
 # Marks an index as not negative, as in `codes[unsigned(i)]`. Numba then skips its check for a negative index.
 unsigned = np.uintp
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.runtime.jit import kernel, unsigned
+from stylometry.runtime.jit import kernel, signed, unsigned
 from stylometry.syntax.labels import RELATIONS, TAGS
 from stylometry.text.hashing import EMPTY_STATE, add_code, mix, position_of
 
@@ -92,7 +92,7 @@ def describe_tokens(
         table[token, COMMON_WORD] = TAG_CLASSES + rank if 0 <= rank < COMMON_WORDS else tag_class
         table[token, VERY_COMMON_WORD] = TAG_CLASSES + rank if 0 <= rank < VERY_COMMON_WORDS else tag_class
     for token in range(len(begin)):
-        first, stop = np.int64(begin[token]), np.int64(end[token])
+        first, stop = signed(begin[token]), signed(end[token])
         shape = _GAP_BEFORE * (first == 0 or chars[first - 1] <= _SPACE) | _GAP_AFTER * (chars[stop] <= _SPACE)
         capital = _FIRST_CAPITAL
         for i in range(unsigned(first), unsigned(stop)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.runtime.jit import kernel, unsigned
+from stylometry.runtime.jit import kernel, signed, unsigned
 from stylometry.text.hashing import EMPTY_STATE, hash_codes, hash_slots, hash_strings, position_of
 from stylometry.text.tokens import NUMBER, URL, Tokens
 
@@ -83,7 +83,7 @@ def _cuts_of_types(
     count = cut_starts[0] = 0
     for type_id in range(len(type_tokens)):
         token = type_tokens[type_id]
-        first, stop = np.int64(begin[token]), np.int64(end[token])
+        first, stop = signed(begin[token]), signed(end[token])
         if kind[token] != URL and stop - first <= LONGEST_SPLIT:
             position = position_of(listed, slots, hash_codes(lower, first, stop, EMPTY_STATE))
             fused_cut = first + rules[position] if position >= 0 else first
@@ -140,9 +140,9 @@ def _apply_cuts(
             continue
         # If normalising changed a token's length, each part gets the source offsets of the whole token.
         same_length = end[token] - begin[token] == source_end[token] - source_begin[token]
-        first = np.int64(begin[token])
+        first = signed(begin[token])
         for number in range(parts):
-            stop = begin[token] + cuts[cut_starts[type_id] + number] if number + 1 < parts else np.int64(end[token])
+            stop = begin[token] + cuts[cut_starts[type_id] + number] if number + 1 < parts else signed(end[token])
             part = unsigned(firsts[token] + number)
             begins[part], ends[part], hashes[part] = first, stop, hash_codes(lower, first, stop, EMPTY_STATE)
             source_begins[part] = source_begin[token] + same_length * (first - begin[token])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stylometry.runtime.jit import kernel, unsigned
+from stylometry.runtime.jit import kernel, signed, unsigned
 from stylometry.syntax.builtin.attributes import (
     AHEAD,
     COMMON_WORD,
@@ -41,7 +41,7 @@ CLOSE_SCORE = 5 * SCORE_SCALE // 2  # a second tag counts if it is at least a tw
 _IS_VERB = tag_set("MD TO VB VBD VBG VBN VBP VBZ")
 # The kinds of token that the column AHEAD lists, numbered from 1. They show a greedy parser what is still to come.
 LANDMARKS = ("MD VBD VBP VBZ", "VB VBG VBN", ",", "CC", "WDT WP WP$ WRB", ": -LRB- -RRB-", "`` ''")
-_LANDMARK = sum(kind * tag_set(tags).astype(np.int64) for kind, tags in enumerate(LANDMARKS, 1))
+_LANDMARK = np.sum([kind * tag_set(tags) for kind, tags in enumerate(LANDMARKS, 1)], axis=0)
 
 
 @kernel
@@ -54,8 +54,8 @@ def tag_sentences(table: np.ndarray, sentence_starts: np.ndarray, network: Netwo
     for sentence in range(len(sentence_starts) - 1):
         first, stop = sentence_starts[sentence], sentence_starts[sentence + 1]
         for token in range(first, stop):
-            tag_class = np.int64(table[unsigned(token), TAG_CLASS])
-            tag = np.int64(choices[tag_class, 1])
+            tag_class = signed(table[unsigned(token), TAG_CLASS])
+            tag = signed(choices[tag_class, 1])
             if choices[tag_class, 0] > 1:
                 look_around(token, first, stop, len(tags), places)
                 activate(inputs, features, table, places, rows, hidden)

@@ -7,7 +7,7 @@ the stack is the root. So each token takes two moves, however long the sentence 
 
 import numpy as np
 
-from stylometry.runtime.jit import kernel, unsigned
+from stylometry.runtime.jit import kernel, signed, unsigned
 from stylometry.syntax.builtin.attributes import (
     AHEAD,
     BUFFER_DISTANCE,
@@ -75,7 +75,7 @@ KINDS_OF_DEPENDENT = (
     "ccomp xcomp advcl relcl acl",
     "punct",
 )
-_KIND_BIT = sum(relation_set(names).astype(np.int64) << bit for bit, names in enumerate(KINDS_OF_DEPENDENT))
+_KIND_BIT = np.sum([2**bit * relation_set(names) for bit, names in enumerate(KINDS_OF_DEPENDENT)], axis=0)
 
 
 @kernel
@@ -94,7 +94,7 @@ def parse_sentences(
     hidden, scores = np.empty(WIDTH, np.int16), np.empty(OUTPUTS, np.int32)
     for sentence in range(len(sentence_starts) - 1):
         first, stop = sentence_starts[sentence], sentence_starts[sentence + 1]
-        front, depth, arcs = first, np.int64(0), 0
+        front, depth, arcs = first, signed(0), 0
         while front < stop or depth > 1:
             move = SHIFT
             if depth:
@@ -150,7 +150,7 @@ def look_at_state(
     places[AFTER_S0] = top + 1 if top + 1 < stop else no_token
     places[BEFORE_B0] = front - 1
     table[top, BUFFER_DISTANCE] = min(front - top, FARTHEST)
-    table[top, STACK_DISTANCE] = min(np.int64(top) - below, FARTHEST) if depth > 1 else 0
+    table[top, STACK_DISTANCE] = min(signed(top) - below, FARTHEST) if depth > 1 else 0
     table[top, STACK_DEPTH] = min(depth, DEEPEST)
     return EMPTY_BUFFER if front == stop else ANY_MOVE if depth > 1 else ONE_ON_STACK
 

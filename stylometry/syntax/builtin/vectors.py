@@ -16,9 +16,11 @@ GROUP = 4  # this many rows are added in 8 bits before their sum is widened to 1
 
 _INT8_ROW, _INT16_ROW, _INT32_ROW = (ir.VectorType(ir.IntType(bits), WIDTH) for bits in (8, 16, 32))
 _INPUTS, _OUTPUTS, _HIDDEN, _ROWS = types.int8[:, ::1], types.int16[:, ::1], types.int16[::1], types.uint32[::1]
+# Numba supplies the first argument of such a function itself, which its type annotations do not say.
+_intrinsic: Any = intrinsic
 
 
-@intrinsic
+@_intrinsic
 def rectified_sum(typing_context: Any, inputs: Any, rows: Any, hidden: Any) -> Any:
     """`hidden[:] = np.maximum(inputs[rows].sum(axis=0), 0)`, for a multiple of `GROUP` rows."""
 
@@ -39,7 +41,7 @@ def rectified_sum(typing_context: Any, inputs: Any, rows: Any, hidden: Any) -> A
     return types.void(_INPUTS, _ROWS, _HIDDEN), generate
 
 
-@intrinsic
+@_intrinsic
 def dot_product(typing_context: Any, outputs: Any, hidden: Any, row: Any) -> Any:
     """`outputs[row] @ hidden`, in 32 bits."""
 

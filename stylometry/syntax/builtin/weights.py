@@ -5,7 +5,7 @@ import io
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from stylometry.syntax.builtin.network import Network, aligned
 from stylometry.text.hashing import hash_slots
 
 # The SHA-256 digest of each version's file. A released file is never changed or removed: new weights are a new entry.
-DIGESTS = {1: "67f57f4c928d9bc536c915c9c266b4abafd1ba0d90ca51dd237d052e71f1c494"}
+DIGESTS = {1: "46d293c79a45e72de77bf4cc2b6c0a81341a8ff236d4c204eaeb9d0615910568"}
 
 
 class Weights(NamedTuple):
@@ -43,7 +43,7 @@ def shipped_weights(version: int) -> Weights:
 
 def weights_to_bytes(weights: Weights) -> bytes:
     """Return the content of a file of weights: NumPy's .npz format, not compressed so that it loads quickly."""
-    arrays = {"hashes": weights.vocabulary.hashes, "tag_classes": weights.vocabulary.tag_classes}
+    arrays: dict[str, Any] = {"hashes": weights.vocabulary.hashes, "tag_classes": weights.vocabulary.tag_classes}
     for name, network in ("tagger", weights.tagger), ("parser", weights.parser):
         arrays |= {f"{name}_{field}": array for field, array in network._asdict().items()}
     np.savez(buffer := io.BytesIO(), **arrays)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stylometry.runtime.jit import kernel
+from stylometry.runtime.jit import kernel, signed
 from stylometry.syntax.builtin import tagger, transitions
 from stylometry.syntax.builtin.attributes import TAG, TAG_CLASS
 from stylometry.syntax.builtin.network import activate, choose
@@ -39,8 +39,8 @@ def train_tagger(
     for sentence in range(len(sentences)):
         first, stop = sentences[sentence, 0], sentences[sentence, 1]
         for token in range(first, stop):
-            tag_class = np.int64(table[token, TAG_CLASS])
-            tag = np.int64(choices[tag_class, 1])
+            tag_class = signed(table[token, TAG_CLASS])
+            tag = signed(choices[tag_class, 1])
             if choices[tag_class, 0] > 1:
                 look_around(token, first, stop, len(tags), places)
                 activate(inputs, features, table, places, rows, hidden)
@@ -83,7 +83,7 @@ def train_parser(
         for token in range(first, stop):
             if first <= heads[token] < stop:
                 in_buffer[heads[token]] += 1
-        front, depth = first, np.int64(0)
+        front, depth = first, signed(0)
         while front < stop or depth > 1:
             move, needs_step = SHIFT, False
             if depth:

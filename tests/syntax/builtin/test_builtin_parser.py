@@ -46,7 +46,7 @@ FIXED_TEXT = (
     "and the people that we asked gave us three reasons to wait."
 )
 # For each version, the start of the digest of its parse of FIXED_TEXT. Saved models rely on these, so never edit one.
-PARSE_DIGESTS = {1: "PARSE1"}
+PARSE_DIGESTS = {1: "f3acfb54c1e0b577"}
 PRINT_DIGEST = """
 import hashlib, sys
 from stylometry.syntax.builtin.parser import BuiltinParser
