@@ -53,6 +53,8 @@ def test_no_message_of_the_library_spells_a_flag():
     """`errors.option` gives a keyword in Python and a flag in the command."""
     flag = re.compile(r"(^|[\s`(])(--(?!nthreads|nworkers)[a-z]|-o\b)")
     for path in Path(stylometry.__file__).parent.rglob("*.py"):
+        if path.name == "__main__.py":  # a command of its own, with its own flags
+            continue
         strings = [node.value for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Constant)]
         assert not [text for text in strings if isinstance(text, str) and flag.search(text)], path
 
