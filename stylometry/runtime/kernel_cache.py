@@ -10,22 +10,22 @@ import shutil
 import sys
 import time
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
 import numba
 import numpy as np
-from numba.core import event
 
 from stylometry.runtime.cache import cache_folder, read_only_folders
 
 _ROOT = Path(__file__).parents[2]
 # A kernel sees only the names of its module, so imports inside functions do not count.
 _IMPORT = re.compile(rb"^(?:from (stylometry[\w.]*) import (\([^)]*\)|.*)|import (stylometry[\w.]*))", re.MULTILINE)
-_SUBFOLDER, _CHECKSUM = "kernels", "checksum"
+_SUBFOLDER, _CHECKSUM, _LOCK = "kernels", "checksum", "lock"
+_LOCK_TIMEOUT_SECONDS = 60  # far longer than any kernel takes to compile; the holder may have been suspended
 _BUILDS_KEPT = 3  # of each kernel, so that a few installs can share one cache
 _DAYS_KEPT = 180  # for kernels that a later release no longer has
 
@@ -37,8 +37,6 @@ class KernelLocator:
         self.name = f"{function.__module__}.{function.__qualname__}".removeprefix("stylometry.")
         self.digest = _build_digest(function.__module__, Path(function.__code__.co_filename))
         self.folder = cache_folder() / _SUBFOLDER / f"{self.name}-{self.digest}"
-        if not _is_intact(self.folder):
-            self._replace_with_copy()
 
     @classmethod
     def from_function(cls, function: Callable[..., Any], file: str) -> Self:
@@ -58,7 +56,27 @@ class KernelLocator:
         if not self.folder.exists():
             self._remove_old_builds()
         self.folder.mkdir(parents=True, exist_ok=True)
-        _checksum_writer.folders.add(self.folder)
+
+    def repair(self) -> None:
+        """Make the folder safe to load from."""
+        if not _is_intact(self.folder):
+            with self.locked():
+                pass
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other writers out of the folder. It is intact when the block starts, and again when it ends."""
+        from filelock import FileLock  # slow to import
+
+        with ExitStack() as stack:
+            with suppress(OSError, NotImplementedError):  # some file systems have no locks
+                self.ensure_cache_path()
+                stack.enter_context(FileLock(self.folder / _LOCK, timeout=_LOCK_TIMEOUT_SECONDS))
+            if not _is_intact(self.folder):
+                self._replace_with_copy()
+            yield
+            with suppress(OSError):  # without its checksum, a kernel is only compiled again
+                (self.folder / _CHECKSUM).write_bytes(_checksum(self.folder))
 
     def _replace_with_copy(self) -> None:
         """Delete the damaged files, and take the kernel from a read-only cache if one has it."""
@@ -126,23 +144,3 @@ def _is_intact(folder: Path) -> bool:
         return (folder / _CHECKSUM).read_bytes() == _checksum(folder)
     except OSError:
         return False
-
-
-class _ChecksumWriter(event.Listener):
-    """Numba saves a kernel while it holds its compiler lock, so the files are complete when it releases the lock."""
-
-    def __init__(self) -> None:
-        self.folders: set[Path] = set()
-
-    def on_start(self, started: Any) -> None:
-        pass
-
-    def on_end(self, ended: Any) -> None:
-        while self.folders:
-            with suppress(OSError, KeyError):  # without its checksum, a kernel is only compiled again
-                folder = self.folders.pop()
-                (folder / _CHECKSUM).write_bytes(_checksum(folder))
-
-
-_checksum_writer = _ChecksumWriter()
-event.register("numba:compiler_lock", _checksum_writer)

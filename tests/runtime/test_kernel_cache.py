@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -39,8 +40,11 @@ def refusing(dir):
 tempfile.TemporaryFile = refusing
 import platformdirs, pathlib
 platformdirs.user_cache_path = lambda *_, **__: pathlib.Path("home-cache").absolute()
+from stylometry.runtime.jit import before_compiling
 from stylometry.top import answer
-print(answer(), "cached" if answer.stats.cache_hits else "compiled")
+compiled = []
+with before_compiling(lambda: compiled.append(True)):
+    print(answer(), "compiled" if compiled else "cached")
 """
 
 
@@ -85,7 +89,7 @@ def test_an_edit_in_an_imported_module_reaches_the_kernel_and_old_builds_do_not_
         install.set_constant(value)
         assert install.run() == f"{2 * value} compiled"
     assert [folder.name for folder in install.cache.iterdir()] == ["kernels"]
-    assert len(list(install.cache.glob("kernels/*"))) == 2 * 3
+    assert len(list(install.cache.glob("kernels/*"))) == 3
 
 
 @pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
@@ -104,3 +108,12 @@ def test_a_read_only_cache_is_used_and_left_as_it_is(install):
     install.set_constant(5)
     assert install.run(READ_ONLY=str(install.cache)) == "10 compiled"
     assert before == {file: file.stat().st_mtime_ns for file in install.cache.rglob("*")}
+
+
+def test_processes_that_start_together_compile_a_kernel_once(tmp_path):
+    install = Install(tmp_path)
+    with ThreadPoolExecutor(3) as threads:
+        outputs = list(threads.map(lambda _: install.run(NUMBA_DEBUG_CACHE="1"), range(3)))
+    assert all(output.splitlines()[-1].startswith("2 ") for output in outputs)
+    assert sum(output.count("data saved") for output in outputs) == 1
+    assert install.run() == "2 cached"
