@@ -1,5 +1,6 @@
 """Gradient-boosted trees."""
 
+import json
 import tempfile
 from collections.abc import Iterable
 from functools import cached_property
@@ -11,6 +12,7 @@ import numpy as np
 from stylometry.errors import StylometryError
 from stylometry.learners import lightgbm_settings
 from stylometry.learners.base import Learner
+from stylometry.learners.oblivious_trees import oblivious_margins, read_oblivious_trees
 from stylometry.learners.tree_walk import Trees, read_trees, walk
 from stylometry.runtime.settings import Count, keywords_of
 
@@ -116,6 +118,7 @@ class CatBoost(Learner):
         with tempfile.TemporaryDirectory() as folder:
             model.save_model(str(Path(folder, "model.cbm")))
             self.state["cbm"] = Path(folder, "model.cbm").read_bytes()
+        self.state["trees"] = _plain_trees(model)
         return self
 
     @cached_property
@@ -124,7 +127,14 @@ class CatBoost(Learner):
 
         return catboost.CatBoost().load_model(blob=self.state["cbm"])
 
+    @cached_property
+    def _trees(self) -> dict[str, Any] | None:
+        """Files of format 1 hold the trees only in CatBoost's own form."""
+        return self.state["trees"] if "trees" in self.state else _plain_trees(self._model)
+
     def margins(self, x: Any) -> np.ndarray:
+        if isinstance(x, np.ndarray) and self._trees:
+            return oblivious_margins(self._trees, x.astype(np.float32, copy=False))
         import catboost
 
         pool = catboost.Pool(np.asfortranarray(x) if isinstance(x, np.ndarray) else x, thread_count=1)
@@ -140,3 +150,9 @@ class CatBoost(Learner):
 
     def importances(self) -> np.ndarray:
         return self.state["importances"]
+
+
+def _plain_trees(model: Any) -> dict[str, Any] | None:
+    with tempfile.TemporaryDirectory() as folder:
+        model.save_model(str(Path(folder, "model.json")), format="json")
+        return read_oblivious_trees(json.loads(Path(folder, "model.json").read_bytes()))
