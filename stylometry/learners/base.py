@@ -62,10 +62,13 @@ class Learner:
         raise NotImplementedError
 
     def margins_of_blocks(self, blocks: Sequence[Any]) -> np.ndarray:
-        """The margins for several sparse blocks as one input. A learner may give them without joining the blocks."""
+        """The margins for several sparse blocks as one input, each as `TermRows` or a CSR matrix.
+
+        A learner may give them without joining the blocks.
+        """
         from scipy.sparse import hstack
 
-        return self.margins(hstack(blocks, format="csr"))
+        return self.margins(hstack([block.tocsr() for block in blocks], format="csr"))
 
     @property
     def linear_form(self) -> tuple[np.ndarray, np.ndarray] | None:

@@ -30,9 +30,10 @@ class Linear(Learner):
         return np.einsum("tc,cw->tw", np.where(np.isfinite(x), x, self.state["centre"]), weights) + bias
 
     def margins_of_blocks(self, blocks: Sequence[Any]) -> np.ndarray:
-        weights, bias = self.linear_form
-        parts = np.split(weights, np.cumsum([block.shape[1] for block in blocks])[:-1])
-        return sum((block @ part for block, part in zip(blocks, parts, strict=True)), bias)
+        (weights, margins), first = self.linear_form, 0
+        for block in blocks:
+            margins, first = margins + block @ weights[first : first + block.shape[1]], first + block.shape[1]
+        return margins
 
     def contributions(self, x: Any) -> np.ndarray | None:
         if not isinstance(x, np.ndarray):

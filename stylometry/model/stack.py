@@ -1,6 +1,6 @@
 """The stack: learners, some fed by the margins of others, under a linear meta-learner."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,9 +8,29 @@ import numpy as np
 
 from stylometry.features.core.base import Batch
 from stylometry.features.core.featureset import FeatureSet
+from stylometry.features.terms.term_rows import TermRows
 from stylometry.learners.base import Learner
 from stylometry.learners.feature_selection import FeatureSelection
 from stylometry.learners.registry import learner_class
+
+
+class _LazyMatrices(Mapping[str, Any]):
+    """The CSR matrix of each block, made when it is first asked for. Scoring with linear learners needs none."""
+
+    def __init__(self, rows: Mapping[str, TermRows]) -> None:
+        self.rows = rows
+        self._matrices: dict[str, Any] = {}
+
+    def __getitem__(self, block: str) -> Any:
+        if block not in self._matrices:
+            self._matrices[block] = self.rows[block].tocsr()
+        return self._matrices[block]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
 
 @dataclass(frozen=True)
@@ -22,7 +42,16 @@ class Inputs:
 
     @classmethod
     def measure(cls, features: FeatureSet, batch: Batch) -> Self:
-        return cls(features.dense(batch).astype(np.float32), features.sparse(batch))
+        dense = features.dense(batch, np.float32)
+        return cls.of_rows(dense, {name: block.rows(batch) for name, block in features.blocks.items()})
+
+    @classmethod
+    def of_rows(cls, dense: np.ndarray, rows: Mapping[str, TermRows]) -> Self:
+        return cls(dense, _LazyMatrices(rows))
+
+    def rows(self, block: str) -> Any:
+        """A block as `TermRows` if it was measured as such, and else as a CSR matrix."""
+        return self.sparse.rows[block] if isinstance(self.sparse, _LazyMatrices) else self.sparse[block]
 
 
 @dataclass(frozen=True)
@@ -41,8 +70,8 @@ class Member:
         sparse = [inputs.sparse[block] for block in self.blocks]
         if len(sparse) == 1 and not len(self.columns) and not self.feeders:
             return sparse[0]
-        columns = inputs.dense if len(self.columns) == inputs.dense.shape[1] else inputs.dense[:, self.columns]
-        dense = np.hstack([columns, *(margins[name] for name in self.feeders)], dtype=np.float32)
+        columns = inputs.dense if len(self.columns) == inputs.dense.shape[1] else inputs.dense.take(self.columns, 1)
+        dense = np.concatenate([columns, *(margins[name] for name in self.feeders)], axis=1, dtype=np.float32)
         if not sparse:
             return dense
         from scipy.sparse import csr_matrix, hstack
@@ -85,7 +114,7 @@ class Stack:
             if len(member.columns) or member.feeders:
                 margins[member.name] = member.learner.margins(member.matrix(inputs, margins))
             else:
-                margins[member.name] = member.learner.margins_of_blocks([inputs.sparse[name] for name in member.blocks])
+                margins[member.name] = member.learner.margins_of_blocks([inputs.rows(name) for name in member.blocks])
         return margins
 
     def combine(self, margins: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -109,7 +138,7 @@ class Stack:
 def probabilities(margins: np.ndarray) -> np.ndarray:
     """The softmax [texts, classes] of the margins. A width of 1 gives two classes."""
     if margins.shape[1] == 1:
-        margins = np.hstack([np.zeros_like(margins), margins])
+        margins = np.concatenate([np.zeros(margins.shape, margins.dtype), margins], axis=1)
     raised = np.exp(margins - margins.max(axis=1, keepdims=True))  # SciPy's softmax would slow the start of every run
     return raised / raised.sum(axis=1, keepdims=True)
 

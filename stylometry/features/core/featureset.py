@@ -61,7 +61,7 @@ class FeatureSet:
                 blocks[family.block_name(view)] = Block(family, view, **settings)
         return cls(families, blocks, choices)
 
-    @property
+    @cached_property
     def needs_parser(self) -> bool:
         return any(family.needs_parser for family in self.families.values())
 
@@ -92,17 +92,17 @@ class FeatureSet:
         return {f"{name}.{columns[i].name}": columns[i] for i in self._kept(name)}
 
     @cached_property
-    def _positions(self) -> dict[str, list[int]]:
+    def _positions(self) -> dict[str, np.ndarray]:
         return {}
 
-    def _kept(self, name: str) -> list[int]:
+    def _kept(self, name: str) -> np.ndarray:
         if name not in self._positions:
             names, choice = [column.name for column in self.families[name].columns], self._choices[name]
             only = names if choice.only is None else choice.only
             if unknown := sorted({*only, *choice.skip} - set(names)):
                 raise UsageError(f"There is no column {name}.{unknown[0]}. {suggest(unknown[0], names)}")
             kept = set(only) - set(choice.skip)
-            self._positions[name] = [i for i, column in enumerate(names) if column in kept]
+            self._positions[name] = np.flatnonzero([column in kept for column in names])
         return self._positions[name]
 
     def for_classes(self, classes: Sequence[str]) -> Self:
@@ -131,14 +131,14 @@ class FeatureSet:
     def dense_of(self, name: str, batch: Batch) -> np.ndarray:
         """The values of the kept columns of one family."""
         kept = self._kept(name)
-        if not kept:
+        if not len(kept):
             return np.empty((len(batch), 0))
         values = self.families[name].dense(batch)
-        return values if len(kept) == values.shape[1] else values[:, kept]
+        return values if len(kept) == values.shape[1] else values.take(kept, axis=1)
 
-    def dense(self, batch: Batch) -> np.ndarray:
-        """The values of all dense columns, as float64 [texts, columns]."""
-        return np.hstack([self.dense_of(name, batch) for name in self.families])
+    def dense(self, batch: Batch, dtype: type = np.float64) -> np.ndarray:
+        """The values of all dense columns, as [texts, columns]."""
+        return np.concatenate([self.dense_of(name, batch) for name in self.families], axis=1, dtype=dtype)
 
     def sparse(self, batch: Batch) -> dict[str, "csr_matrix"]:
         return {name: block.transform(batch) for name, block in self.blocks.items()}

@@ -11,7 +11,8 @@ from stylometry.features.core.origins import origins_of
 from stylometry.features.core.sides import balance_sides, side_names, sides_of
 from stylometry.features.core.trajectory import STRETCH, trajectory, trajectory_columns
 from stylometry.features.families.ngrams import Ngrams
-from stylometry.features.terms.blocks import Orders, check_orders, tf_idf
+from stylometry.features.terms.blocks import Orders, check_orders
+from stylometry.features.terms.term_rows import tf_idf
 from stylometry.features.terms.vocabulary import Vocabulary
 from stylometry.runtime.jit import kernel
 from stylometry.runtime.settings import Count
@@ -80,7 +81,7 @@ class Correlation(Family):
         from scipy.sparse import csc_matrix
 
         term_ids, starts = self._term_ids(batch), batch.tokens.token_starts
-        holds = tf_idf(term_ids, starts, np.ones(len(self.vocabulary), np.float32)).T
+        holds = tf_idf(term_ids, starts, np.ones(len(self.vocabulary), np.float32)).tocsr().T
         holds = holds.astype(bool).astype(np.int8)
         positions, orders = np.nonzero(term_ids >= 0)
         texts = np.searchsorted(starts, positions, "right") - 1
@@ -99,9 +100,9 @@ class Correlation(Family):
     def dense(self, batch: Batch) -> np.ndarray:
         starts = batch.tokens.token_starts
         sums = [trajectory(self._steps_of(batch, channel), starts, STRETCH) for channel in range(len(self.phi))]
-        if sides_of(self.classes) is not None:
+        if len(sums) > 1 and sides_of(self.classes) is not None:
             sums[1:] = [one[:, :1] for one in sums[1:]]
-        return np.hstack(sums)
+        return np.concatenate(sums, axis=1)
 
     def state(self) -> dict[str, Any]:
         learned = {"classes": self.classes, "phi": self.phi.astype(np.float16), "centres": self.centres}
@@ -118,7 +119,8 @@ class Correlation(Family):
 def _steps(term_ids: np.ndarray, phi: np.ndarray, centre: float) -> np.ndarray:
     steps = np.empty(len(term_ids))
     for i in range(len(term_ids)):
-        steps[i] = -centre
+        step = np.float64(-centre)
         for order in range(term_ids.shape[1]):
-            steps[i] += phi[term_ids[i, order]]  # an unknown term has the id -1, and the last φ is 0
+            step += phi[term_ids[i, order]]  # an unknown term has the id -1, and the last φ is 0
+        steps[i] = step
     return steps

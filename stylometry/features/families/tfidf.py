@@ -34,7 +34,7 @@ class TfIdf(Family):
         self._block.fit(batches)
 
     def dense(self, batch: Batch) -> np.ndarray:
-        rows = self._block.transform(batch)
+        rows = self._block.rows(batch)
         weights = moments(rows.data, rows.indptr.astype(np.int64))
         return np.column_stack([weights.mean, weights.std, weights.max])
 

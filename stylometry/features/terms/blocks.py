@@ -9,8 +9,8 @@ from annotated_types import Ge, Le, Len
 from stylometry.errors import UsageError, suggest
 from stylometry.features.core.base import Batch, Family
 from stylometry.features.core.origins import origins_of
+from stylometry.features.terms.term_rows import TermRows, tf_idf
 from stylometry.features.terms.vocabulary import Vocabulary
-from stylometry.runtime.jit import kernel, unsigned
 from stylometry.runtime.settings import Count
 
 if TYPE_CHECKING:
@@ -58,7 +58,10 @@ class Block:
         self.idf = (np.log((1 + sum(map(len, batches))) / (1 + holders)) + 1).astype(np.float32)
 
     def transform(self, batch: Batch) -> "csr_matrix":
-        """The weights [texts, terms], by default (1 + ln count) × idf. The indices of a row are not sorted."""
+        return self.rows(batch).tocsr()
+
+    def rows(self, batch: Batch) -> TermRows:
+        """The weights [texts, terms], by default (1 + ln count) × idf."""
         stream = self.family.stream(batch, self.view)
         term_ids, damped = self.vocabulary.find(stream), self.weighting == "damped"
         rows = tf_idf(term_ids, stream.starts, self.idf) if damped else self._undamped(term_ids, np.diff(stream.starts))
@@ -66,7 +69,7 @@ class Block:
             rows.data *= self.scale
         return rows
 
-    def _undamped(self, term_ids: np.ndarray, lengths: np.ndarray) -> "csr_matrix":
+    def _undamped(self, term_ids: np.ndarray, lengths: np.ndarray) -> TermRows:
         """Where "plain", count × idf with each row scaled to length 1; where "frequency", count / positions."""
         from scipy.sparse import csr_matrix
 
@@ -78,7 +81,7 @@ class Block:
             rows.data *= self.idf[rows.indices]
             lengths = np.sqrt(np.bincount(owner, rows.data**2, len(texts)))
         rows.data /= lengths[owner]
-        return rows
+        return TermRows(rows.data, rows.indices, rows.indptr, rows.shape)
 
     def state(self) -> dict[str, Any]:
         return {**self.vocabulary.state(), "idf": self.idf}
@@ -87,43 +90,3 @@ class Block:
         self.vocabulary, self.idf = Vocabulary.restored(state), state["idf"].astype(np.float32)
         if len(self.idf) != len(self.vocabulary):
             raise ValueError("a block's arrays differ in length")
-
-
-def tf_idf(term_ids: np.ndarray, starts: np.ndarray, idf: np.ndarray) -> "csr_matrix":
-    """The rows for runs of what `Vocabulary.find` gave."""
-    from scipy.sparse import csr_matrix
-
-    return csr_matrix(_tf_idf(term_ids.ravel(), starts * term_ids.shape[1], idf), shape=(len(starts) - 1, len(idf)))
-
-
-@kernel
-def _tf_idf(term_ids: np.ndarray, starts: np.ndarray, idf: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    values, terms = np.empty(len(term_ids), np.float32), np.empty(len(term_ids) + 1, np.int32)
-    rows, counts = np.zeros(len(starts), np.int32), np.zeros(len(idf), np.int32)
-    known, damped = np.empty(len(term_ids) + 1, np.int32), np.empty(64, np.float32)
-    for count in range(1, len(damped)):
-        damped[count] = 1 + np.log(count)
-    size = 0
-    for text in range(len(starts) - 1):
-        # Each list is written at its end, which then moves on or not: a branch here would be mispredicted.
-        uses = 0
-        for i in range(unsigned(starts[text]), unsigned(starts[text + 1])):
-            known[unsigned(uses)] = term_ids[i]
-            uses += term_ids[i] >= 0
-        for i in range(uses):
-            term, count = known[i], counts[unsigned(known[i])]
-            terms[unsigned(size)], counts[unsigned(term)] = term, count + 1
-            size += count == 0
-        row_terms, row_values, squares = terms[rows[text] : size], values[rows[text] : size], 0.0
-        for i in range(len(row_terms)):
-            term = row_terms[i]
-            count, counts[unsigned(term)] = counts[unsigned(term)], 0
-            frequency = damped[unsigned(count)] if count < len(damped) else 1 + np.log(count)
-            value = np.float32(frequency * idf[unsigned(term)])
-            row_values[i] = value
-            squares += float(value * value)
-        scale = 1 / np.sqrt(squares)
-        for i in range(len(row_values)):
-            row_values[i] *= scale
-        rows[text + 1] = size
-    return values[:size], terms[:size], rows

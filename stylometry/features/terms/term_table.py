@@ -79,24 +79,40 @@ def _fill(table: TermTable, keys: np.ndarray, members: np.ndarray, starts: np.nd
     return True
 
 
-@kernel
 def find_terms(table: TermTable, symbols: np.ndarray, starts: np.ndarray, shortest: int, longest: int) -> np.ndarray:
     """int32 [positions, lengths]: the index of the term of each length that ends at each position, or -1."""
-    entries, pilots, shift = table
-    term_ids, mask = np.empty((len(symbols), longest - shortest + 1), np.int32), np.uint64(len(pilots) - 1)
+    term_ids = np.empty((len(symbols), longest - shortest + 1), np.int32)
+    # Characters are converted too, so that the kernel is compiled only once.
+    _find_terms(*table, symbols.astype(np.uint64, copy=False), starts, shortest, longest, term_ids)
+    return term_ids
+
+
+@kernel
+def _find_terms(
+    entries: np.ndarray,
+    pilots: np.ndarray,
+    shift: np.uint64,
+    symbols: np.ndarray,
+    starts: np.ndarray,
+    shortest: int,
+    longest: int,
+    term_ids: np.ndarray,
+) -> None:
+    mask = np.uint64(len(pilots) - 1)
     states, probes = np.empty(len(symbols), np.uint64), np.empty(len(symbols), np.uint64)
     for text in range(len(starts) - 1):
-        text_symbols, rows = symbols[starts[text] : starts[text + 1]], term_ids[starts[text] : starts[text + 1]]
-        states[: len(text_symbols)] = SEED
+        first, size = unsigned(starts[text]), starts[text + 1] - starts[text]
+        for i in range(size):
+            states[i] = SEED
         for back in range(longest):
             # Each hash takes in one more symbol, the one that lies `back` positions before its end.
-            column, hashes = back + 1 - shortest, states[back : len(text_symbols)]
+            column, hashes = back + 1 - shortest, states[back:size]
             for i in range(len(hashes)):
-                hashes[i] = mix(hashes[i], text_symbols[i])
+                hashes[i] = mix(hashes[i], symbols[first + unsigned(i)])
             if column < 0:
                 continue
-            rows[:back, column] = -1
-            terms = rows[back:, column]
+            for i in range(size - len(hashes)):
+                term_ids[first + unsigned(i), column] = -1
             for i in range(len(hashes)):
                 key = hashes[i] >> INDEX_BITS
                 probes[i] = _slot(key, pilots[key & mask], shift)
@@ -105,5 +121,4 @@ def find_terms(table: TermTable, symbols: np.ndarray, starts: np.ndarray, shorte
             for i in range(len(hashes)):
                 # If the keys are equal, their bits cancel and only the index + 1 is left.
                 index = probes[i] ^ (hashes[i] & ~_INDEX_MASK)
-                terms[i] = np.int32(index * np.uint64(index <= _INDEX_MASK)) - 1
-    return term_ids
+                term_ids[first + unsigned(back + i), column] = np.int32(index * np.uint64(index <= _INDEX_MASK)) - 1
