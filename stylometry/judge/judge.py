@@ -13,7 +13,6 @@ from stylometry.judge.spans import curves, find_spans
 from stylometry.judge.verdicts import decide, unjudgeable
 from stylometry.model.card import non_commercial
 from stylometry.model.model import Model, Scores
-from stylometry.model.stack import probabilities
 from stylometry.text.tokens import in_chunks
 
 _MIN_DISGUISES, _MIN_DISGUISES_PER_WORD = 5, 0.02  # a stray soft hyphen or an emoji's joiner is no disguise
@@ -61,7 +60,7 @@ class Judge:
                 verdicts[i] = {"verdict": HUMAN}
         rows, counts = [], zip(scores.prepared.words.tolist(), scores.words.tolist(), strict=True)
         for verdict, code, of_classes, (words, words_scored) in zip(
-            verdicts, scores.unjudgeable, probabilities(scores.margins).tolist(), counts, strict=True
+            verdicts, scores.unjudgeable, scores.probabilities.tolist(), counts, strict=True
         ):
             if code:
                 verdict = unjudgeable(code, model, words_scored)
@@ -71,12 +70,13 @@ class Judge:
                 row["probabilities"] = dict(zip(model.classes, of_classes, strict=True))
             rows.append(row | {"words": words, "words_scored": words_scored, "model": self._label} | verdict)
         self._add_warnings(rows, scores)
-        self._add_extras(rows, scores)
+        if self.options.spans or self.options.explain or self.options.curve:
+            self._add_extras(rows, scores)
         return rows
 
     def _add_warnings(self, rows: Sequence[Row], scores: Scores) -> None:
         disguises, words = scores.prepared.disguises, scores.prepared.words
-        for i in np.flatnonzero(disguises >= np.maximum(_MIN_DISGUISES, _MIN_DISGUISES_PER_WORD * words)).tolist():
+        for i in (disguises >= np.maximum(_MIN_DISGUISES, _MIN_DISGUISES_PER_WORD * words)).nonzero()[0].tolist():
             rows[i]["warnings"] = [f"{disguises[i]} look-alike letters, invisible characters or odd forms were undone"]
         if self.model.asks_detector_first:
             terms = "; its training data are for non-commercial use" if non_commercial(self.model) else ""

@@ -4,7 +4,7 @@ import numpy as np
 
 from stylometry.judge.result import Row
 from stylometry.model.model import Model, Scores
-from stylometry.model.stack import best_class_fit, probabilities
+from stylometry.model.stack import best_class_fit
 
 
 def _undecided(code: str, reason: str) -> Row:
@@ -25,7 +25,7 @@ def unjudgeable(code: str, model: Model, words: int) -> Row:
 
 def decide(model: Model, scores: Scores, fpr: float | None) -> list[Row]:
     """The verdict of each text, and the reason where it is undecided, as if all texts could be judged."""
-    of_classes, rules, names = probabilities(scores.margins), model.verdict_rules, model.classes.names
+    of_classes, rules, names = scores.probabilities, model.verdict_rules, model.classes.names
     verdicts: list[Row] = [{"verdict": names[best]} for best in of_classes.argmax(axis=1).tolist()]
     if model.thresholds and fpr:
         # A long text's logit is a mean over windows, which varies less than one window does: the longest band holds.

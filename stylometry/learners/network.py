@@ -75,14 +75,18 @@ class Network(Learner):
         return np.sqrt(reduce(operator.matmul, squares).sum(axis=1))
 
 
-@kernel
 def _product(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """`values @ weights`. A BLAS product would round a row differently at another place in the batch."""
     sums = np.zeros((len(values), weights.shape[1]), np.float32)
+    _add_product(values, weights, sums)
+    return sums
+
+
+@kernel
+def _add_product(values: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
     for row in range(len(values)):
         row_sums = sums[row]
         for column in range(len(weights)):
             value, outgoing = values[row, column], weights[column]
             for unit in range(len(row_sums)):
                 row_sums[unit] += value * outgoing[unit]
-    return sums

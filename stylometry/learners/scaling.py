@@ -24,7 +24,7 @@ def scaled(x: Any, state: Mapping[str, Any]) -> Any:
     if not isinstance(x, np.ndarray):
         return x.astype(np.float32)
     standard = np.where(np.isfinite(x), (x - state["centre"]) / state["spread"], 0)
-    return np.clip(standard, -_MAX_DEVIATIONS, _MAX_DEVIATIONS).astype(np.float32, order="C")
+    return np.minimum(np.maximum(standard, -_MAX_DEVIATIONS), _MAX_DEVIATIONS).astype(np.float32, order="C")
 
 
 def as_dense(x: Any) -> np.ndarray:

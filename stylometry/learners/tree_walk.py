@@ -9,6 +9,7 @@ from stylometry.runtime.jit import kernel
 
 _FEATURE, _THRESHOLD, _MISSING_RIGHT, _LEFT, _RIGHT, _VALUE = range(6)  # the columns of a table of nodes
 _CATEGORICAL, _DEFAULT_LEFT, _MISSING_ZERO, _MISSING_NAN = 1, 2, 4, 8  # bits of a node's `decision_type`
+_MIN_ROWS_FOR_VECTORS = 8  # with fewer, it is quicker to follow each row's own path
 
 
 class Trees(NamedTuple):
@@ -75,23 +76,36 @@ def _rounded_down(thresholds: np.ndarray) -> np.ndarray:
         return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
 
 
-@kernel
 def walk(nodes: Trees, columns: np.ndarray) -> np.ndarray:
-    """The margins [rows, width] for float32 [columns, rows]. Each node tests all rows at once, as vectors."""
+    """The margins [rows, width] for float32 [columns, rows]."""
+    margins = np.zeros((columns.shape[1], nodes.width))
+    _add_leaves(nodes, columns, margins)
+    return margins
+
+
+@kernel
+def _add_leaves(nodes: Trees, columns: np.ndarray, margins: np.ndarray) -> None:
+    """With many rows, each node tests all of them at once, as vectors."""
     feature, threshold, missing_right, children, leaf_value, roots, width, _ = nodes
-    margins, places = np.zeros((columns.shape[1], width)), np.empty(columns.shape[1], np.uint32)
+    places, channel = np.empty(columns.shape[1], np.uint32), 0
     for tree in range(len(roots) - 1):
-        places[:] = roots[tree]
+        for row in range(len(places)):
+            place = roots[tree]
+            while len(places) < _MIN_ROWS_FOR_VECTORS and children[place, 0] != place:
+                value = columns[feature[place], row]
+                place = children[
+                    place, np.uint8((value > threshold[place]) | ((value != value) & missing_right[place]))
+                ]
+            places[row] = place
         for node in range(roots[tree], roots[tree + 1]):
             here, left, right = np.uint32(node), children[node, 0], children[node, 1]
-            if left == here:
+            if left == here or len(places) < _MIN_ROWS_FOR_VECTORS:
                 break
             values, limit, missing = columns[feature[node]], threshold[node], missing_right[node]
             for row in range(len(places)):
                 value, place = values[row], places[row]
                 child = right if (value > limit) | ((value != value) & missing) else left
                 places[row] = child if place == here else place
-        tree_margins = margins[:, tree % width]
         for row in range(len(places)):
-            tree_margins[row] += leaf_value[places[row]]
-    return margins
+            margins[row, channel] += leaf_value[places[row]]
+        channel = channel + 1 if channel + 1 < width else 0

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from stylometry.features.core.counting import ratio, tally
+from stylometry.features.core.counting import ratio, run_lengths, tally
 from stylometry.text.hashing import hash_strings, positions_in
 from stylometry.text.tokens import Tokens
 
@@ -29,7 +29,7 @@ class Language:
         """The share of each text's words that are common ones."""
         classes = positions_in(self._hashes, tokens.type_hashes) + 1
         counts = tally(tokens.word_ids, tokens.word_starts, classes, len(self.words) + 1)
-        words = np.diff(tokens.word_starts)
+        words = run_lengths(tokens.word_starts)
         return ratio(np.minimum(counts[:, 1:], np.maximum(_MAX_FROM_ONE_WORD * words, 2)[:, None]).sum(axis=1), words)
 
     def is_foreign(self, tokens: Tokens) -> np.ndarray:

@@ -9,13 +9,14 @@ import numpy as np
 
 from stylometry import __version__
 from stylometry.features.core.base import Batch, Column
+from stylometry.features.core.counting import run_lengths
 from stylometry.features.core.featureset import FeatureSet
 from stylometry.features.core.sides import HUMAN
 from stylometry.features.core.windows import WINDOWING
 from stylometry.model.archive import digest_of, pack
 from stylometry.model.classes import Classes
 from stylometry.model.segmenter import Segmenter
-from stylometry.model.stack import Inputs, Stack
+from stylometry.model.stack import Inputs, Stack, probabilities
 from stylometry.model.thresholds import Thresholds
 from stylometry.model.unjudgeable import Screen
 from stylometry.runtime.versions import of_version
@@ -84,7 +85,12 @@ class Scores:
     @property
     def words(self) -> np.ndarray:
         """The number of words that were scored in each text."""
-        return np.diff(self.whole.tokens.word_starts)
+        return run_lengths(self.whole.tokens.word_starts)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """The probability [texts, classes] of each class."""
+        return probabilities(self.margins)
 
     @property
     def judgeable(self) -> np.ndarray:
@@ -96,6 +102,8 @@ class Scores:
 
 
 def _of_texts(values: np.ndarray, owner: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    if len(owner) and owner[-1] == len(owner) - 1:  # each text is one window
+        return values.astype(np.float64)
     return np.add.reduceat((values.T * shares).T, np.flatnonzero(np.diff(owner, prepend=-1)))
 
 
@@ -158,7 +166,7 @@ class Model:
             prepared = tokenizer.prepare(texts)
             whole = Batch(texts, prepared.tokens, self.parser, tokenizer)
         windows, owner = self.windows(whole)
-        sizes = np.maximum(np.diff(windows.tokens.word_starts), 1)
+        sizes = np.maximum(run_lengths(windows.tokens.word_starts), 1)
         shares = sizes / np.bincount(owner, sizes)[owner]
         inputs = Inputs.measure(self.features, windows)
         member_margins = self.stack.member_margins(inputs)

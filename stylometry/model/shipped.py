@@ -1,5 +1,6 @@
 """The models and recipes that come with the package."""
 
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -9,6 +10,7 @@ MODELS_FOLDER = Path(str(files("stylometry_models")))
 TASKS = ("detect", "collab", "generator")
 
 
+@cache
 def model_names() -> list[str]:
     return sorted(path.stem for path in MODELS_FOLDER.glob("*.zip"))
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -27,7 +28,7 @@ class Thresholds:
     rates: list[np.ndarray]
     origin: str  # which human texts these were
 
-    @property
+    @cached_property
     def lowest_fpr(self) -> float:
         return float(max(rates[0] for rates in self.rates))
 
@@ -49,11 +50,11 @@ class Thresholds:
         It is never under 0, nor under that of a longer text.
         """
         each = [
-            logits[np.searchsorted(rates, fpr * (1 + 1e-9), "right") - 1]
+            logits[rates.searchsorted(fpr * (1 + 1e-9), "right") - 1]
             for logits, rates in zip(self.logits, self.rates, strict=True)
         ]
         strictest = np.maximum.accumulate(each[::-1])[::-1]
-        return np.maximum(strictest, 0.0)[np.searchsorted(self.edges, words, "right")]
+        return np.maximum(strictest, 0.0)[np.array(self.edges).searchsorted(words, "right")]
 
     def rate_at(self, words: int, logit: float) -> float:
         """The share of human texts of this length that score at least as high."""

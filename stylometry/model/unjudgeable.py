@@ -22,25 +22,14 @@ _MIN_VARIETY = 0.2  # share of words that are new within `_MEMORY` words
 _MEMORY = 100
 _MIN_WORDS_TO_TELL = 20  # with fewer, chance alone can leave out the common words
 
+_REASONS = (None, "no_words", "language", "too_short", "not_prose")
+_JUDGEABLE, _NO_WORDS, _LANGUAGE, _TOO_SHORT, _NOT_PROSE = range(len(_REASONS))
+
 
 def _reason_codes(tokens: Tokens, language: Language, min_words: int) -> list[str | None]:
-    words, size = np.diff(tokens.word_starts), np.diff(tokens.token_starts)
-    plain, numbers, marks, operators, fresh, unspaced_letters = _counts(
-        tokens, previous_uses(tokens.word_ids, len(tokens.type_hashes))
-    ).T
-    not_prose = (plain < _MIN_WORD_SHARE * size) | (numbers > _MAX_NUMBERS * words) | (fresh < _MIN_VARIETY * words)
-    not_prose |= (marks > _MAX_CODE_MARKS * size) | (operators > _MAX_OPERATORS * size)
-    foreign = language.is_foreign(tokens)
-    reasons = [
-        ("no_words", words == 0),
-        # A long text in a script without spaces has few "words", and must not be called too short.
-        ("language", foreign & (unspaced_letters > 2 * max(min_words, _MIN_WORDS_TO_TELL))),
-        ("too_short", words < min_words),
-        ("not_prose", not_prose & (words >= _MIN_WORDS_TO_TELL // 2)),
-        ("language", foreign & (words >= _MIN_WORDS_TO_TELL)),
-        (None, np.ones(tokens.size, bool)),
-    ]
-    return [reasons[i][0] for i in np.argmax([holds for _, holds in reasons], axis=0).tolist()]
+    previous = previous_uses(tokens.word_ids, len(tokens.type_hashes))
+    arrays = tokens.kind, tokens.chars, tokens.begin, tokens.end, tokens.token_starts, tokens.word_starts
+    return [_REASONS[i] for i in _reasons(*arrays, previous, language.is_foreign(tokens), min_words).tolist()]
 
 
 _SCREENS = {1: _reason_codes}  # by version, which also covers `Language.is_foreign`
@@ -65,22 +54,43 @@ class Screen:
 
 
 @kernel
-def _counts(tokens: Tokens, previous: np.ndarray) -> np.ndarray:
-    counts = np.zeros((len(tokens.token_starts) - 1, 6), np.int64)
-    kinds, chars, begin, end = tokens.kind, tokens.chars, tokens.begin, tokens.end
-    for text in range(len(counts)):
+def _reasons(
+    kinds: np.ndarray,
+    chars: np.ndarray,
+    begin: np.ndarray,
+    end: np.ndarray,
+    token_starts: np.ndarray,
+    word_starts: np.ndarray,
+    previous: np.ndarray,
+    foreign: np.ndarray,
+    min_words: int,
+) -> np.ndarray:
+    """For each text, an index into `_REASONS`."""
+    reasons = np.empty(len(foreign), np.int32)
+    for text in range(len(reasons)):
         plain = numbers = marks = operators = fresh = unspaced_letters = 0
-        for t in range(unsigned(tokens.token_starts[text]), unsigned(tokens.token_starts[text + 1])):
-            kind, char = kinds[t], chars[unsigned(begin[t])]
-            is_mark = (not counts_as_word(kind)) & _IS_CODE_MARK[min(char, len(_IS_CODE_MARK) - 1)]
+        for t in range(unsigned(token_starts[text]), unsigned(token_starts[text + 1])):
+            kind, char = kinds[t], np.int64(chars[unsigned(begin[t])])
+            is_mark = (not counts_as_word(kind)) & _IS_CODE_MARK[unsigned(min(char, len(_IS_CODE_MARK) - 1))]
             plain += kind == WORD
             unspaced_letters += (end[t] - begin[t]) * ((kind == WORD) & (char >= 0xE00))  # Thai and beyond
             numbers += (kind == NUMBER) | (kind == URL)
             marks += is_mark
             operators += is_mark & ((kind == SYMBOL) & (char != 36) | (char >= 123))  # not "$"; braces
-        first = tokens.word_starts[text]
-        for w in range(first, tokens.word_starts[text + 1]):
+        first, stop = word_starts[text], word_starts[text + 1]
+        for w in range(first, stop):
             fresh += previous[unsigned(w)] < max(first, w - _MEMORY)
-        for column, count in enumerate((plain, numbers, marks, operators, fresh, unspaced_letters)):
-            counts[text, column] = count
-    return counts
+        words, size = stop - first, token_starts[text + 1] - token_starts[text]
+        not_prose = (plain < _MIN_WORD_SHARE * size) | (numbers > _MAX_NUMBERS * words) | (fresh < _MIN_VARIETY * words)
+        not_prose |= (marks > _MAX_CODE_MARKS * size) | (operators > _MAX_OPERATORS * size)
+        if words == 0:
+            reasons[text] = _NO_WORDS
+        elif foreign[text] & (unspaced_letters > 2 * max(min_words, _MIN_WORDS_TO_TELL)):
+            reasons[text] = _LANGUAGE  # a long text in a script without spaces has few "words", but is not too short
+        elif words < min_words:
+            reasons[text] = _TOO_SHORT
+        elif not_prose & (words >= _MIN_WORDS_TO_TELL // 2):
+            reasons[text] = _NOT_PROSE
+        else:
+            reasons[text] = _LANGUAGE if foreign[text] & (words >= _MIN_WORDS_TO_TELL) else _JUDGEABLE
+    return reasons

@@ -4,7 +4,7 @@ Sums follow the order of the text, never that of the type ids, so a text's value
 """
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,42 +16,46 @@ Measures = dict[str, np.ndarray]  # column name -> one value for each text
 
 
 class Moments(NamedTuple):
-    """Statistics with one value for each run. A value is NaN if the run is too short, or too constant, to define it."""
+    """Statistics of one run, or arrays of them. A value is NaN if the run is too short, or too constant, for it."""
 
-    mean: np.ndarray
-    std: np.ndarray  # population standard deviation, of two values or more
-    skew: np.ndarray
-    min: np.ndarray
-    max: np.ndarray
-    change: np.ndarray  # mean absolute difference of neighbours
-    persistence: np.ndarray  # autocorrelation at lag 1
-    trend: np.ndarray  # rise of the least-squares line from the first value to the last
+    mean: Any
+    std: Any  # population standard deviation, of two values or more
+    skew: Any
+    min: Any
+    max: Any
+    change: Any  # mean absolute difference of neighbours
+    persistence: Any  # autocorrelation at lag 1
+    trend: Any  # rise of the least-squares line from the first value to the last
 
 
 def moments(values: np.ndarray, starts: np.ndarray) -> Moments:
-    result = Moments(*np.full((len(Moments._fields), len(starts) - 1), np.nan))
-    _fill_moments(np.ascontiguousarray(values, np.float64), starts, result)
-    return result
+    """The moments of each run."""
+    table = np.empty((len(Moments._fields), len(starts) - 1))
+    _fill_moments(np.ascontiguousarray(values, np.float64), starts, table)
+    return Moments(*table)
 
 
 @kernel
-def _fill_moments(values: np.ndarray, starts: np.ndarray, result: Moments) -> None:
+def _fill_moments(values: np.ndarray, starts: np.ndarray, table: np.ndarray) -> None:
     for run in range(len(starts) - 1):
-        x = values[starts[run] : starts[run + 1]]
-        n = len(x)
-        if n == 0:
-            continue
+        of_run = moments_of(values[starts[run] : starts[run + 1]])
+        for field in range(len(of_run)):
+            table[field, run] = of_run[field]
+
+
+@kernel
+def moments_of(x: np.ndarray) -> Moments:
+    """The moments of one run of float64 values."""
+    n = len(x)
+    mean = std = skew = lowest = highest = change = persistence = trend = np.nan
+    if n > 0:
         total, lowest, highest = 0.0, x[0], x[0]
         for i in range(n):
             total += x[i]
             lowest = x[i] if x[i] < lowest else lowest
             highest = x[i] if x[i] > highest else highest
         mean = total / n if lowest < highest else lowest  # rounding must not make equal values vary
-        result.mean[run] = mean
-        result.min[run] = lowest
-        result.max[run] = highest
-        if n == 1:
-            continue
+    if n > 1:
         previous = x[0] - mean
         squares, cubes = previous * previous, previous * previous * previous
         differences = lag_products = position_products = 0.0
@@ -63,45 +67,68 @@ def _fill_moments(values: np.ndarray, starts: np.ndarray, result: Moments) -> No
             lag_products += deviation * previous
             position_products += deviation * i
             previous = deviation
-        std = np.sqrt(squares / n)
-        result.std[run] = std
-        result.change[run] = differences / (n - 1)
-        result.trend[run] = 12.0 * position_products / (n * (n + 1.0))
+        std, change, trend = np.sqrt(squares / n), differences / (n - 1), 12.0 * position_products / (n * (n + 1.0))
         if n > 2 and squares > 0:
-            result.skew[run] = cubes / (squares * std)
-            result.persistence[run] = lag_products / squares
+            skew, persistence = cubes / (squares * std), lag_products / squares
+    return Moments(mean, std, skew, lowest, highest, change, persistence, trend)
 
 
-@kernel
 def tally(ids: np.ndarray, starts: np.ndarray, classes: np.ndarray, width: int) -> np.ndarray:
     """int64 [runs, width]: how many ids of each run fall in each class, `classes[id]` being the class of an id."""
     counts = np.zeros((len(starts) - 1, width), np.int64)
+    _add_tally(ids, starts, classes, counts)
+    return counts
+
+
+@kernel
+def _add_tally(ids: np.ndarray, starts: np.ndarray, classes: np.ndarray, counts: np.ndarray) -> None:
     for run in range(len(starts) - 1):
         run_ids, row = ids[starts[run] : starts[run + 1]], counts[run]
         for i in range(len(run_ids)):
             row[unsigned(classes[unsigned(run_ids[i])])] += 1
-    return counts
 
 
 @kernel
 def previous_uses(ids: np.ndarray, types: int) -> np.ndarray:
     """For each position, the last one before it with the same id, or -1. It may lie in an earlier text."""
-    last = np.full(types, -1, np.int32)
-    previous = np.empty(len(ids), np.int32)
+    last, previous = np.empty(types, np.int32), np.empty(len(ids), np.int32)
+    for i in range(types):  # `np.full` is slow to compile
+        last[i] = -1
     for i in range(len(ids)):
         previous[i] = last[unsigned(ids[i])]
         last[unsigned(ids[i])] = i
     return previous
 
 
+def run_lengths(starts: np.ndarray) -> np.ndarray:
+    """The length of each run. `np.diff` takes five times as long on a short array."""
+    return starts[1:] - starts[:-1]
+
+
 def share_true(flags: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """The share of each run's flags that are set."""
-    return ratio(count_true(flags, starts), np.diff(starts))
+    return ratio(count_true(flags, starts), run_lengths(starts))
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """`part / whole`, and NaN where `whole` is not positive."""
     return part / np.where(whole > 0, whole, np.nan)
+
+
+@kernel
+def quotient(part: float, whole: float) -> float:
+    """`ratio` of two numbers, for kernels."""
+    return part / whole if whole > 0 else np.nan
+
+
+def row_type(columns: Sequence[Column]) -> np.dtype:
+    """A record with a float64 field for each column, so that a kernel can fill a row by name."""
+    return np.dtype([(column.name, np.float64) for column in columns])
+
+
+def as_matrix(rows: np.ndarray) -> np.ndarray:
+    """A view of `row_type` records as float64 [texts, columns]."""
+    return np.ndarray((len(rows), len(rows.dtype)), np.float64, rows)
 
 
 def stack_columns(measures: Mapping[str, np.ndarray], columns: Sequence[Column]) -> np.ndarray:

@@ -47,8 +47,9 @@ def trajectory(steps: np.ndarray, starts: np.ndarray, stretch: int) -> np.ndarra
 
     `stretch` is the number of steps in the sliding window.
     """
-    values = np.full((len(starts) - 1, len(_MEASURES)), np.nan)
-    _fill_rows(steps, starts, stretch, values.reshape(-1).view(_ROW))
+    values = np.empty((len(starts) - 1, len(_MEASURES)))
+    values.fill(np.nan)
+    _fill_rows(steps, starts, stretch, np.ndarray(len(values), _ROW, values))
     return values
 
 
@@ -102,7 +103,7 @@ def _fill_sliding_measures(sums: np.ndarray, width: int, row: np.void) -> None:
         positive += window > 0
         sign = int(window > standard_error) - int(window < -standard_error)
         switches += last_sign * sign < 0
-        last_sign = sign or last_sign
+        last_sign = sign + last_sign * (sign == 0)
     row["lowest"] = lowest / width
     row["highest"] = highest / width
     row["above"] = positive / len(end_sums)
@@ -117,5 +118,10 @@ def _change_point(sums: np.ndarray, margin: int, scratch: np.ndarray) -> int:
     inner_sums, squared_cusum = sums[margin:], scratch[: n - 2 * margin + 1]
     for i in range(len(squared_cusum)):
         k = float(np.int32(margin + i))  # a 32-bit integer converts with vector instructions
-        squared_cusum[i] = (mean * k - inner_sums[i]) ** 2 / (k * (n - k))
-    return margin + int(np.argmax(squared_cusum))
+        gap = mean * k - inner_sums[i]
+        squared_cusum[i] = gap * gap / (k * (n - k))
+    best, greatest = 0, squared_cusum[0]
+    for i in range(len(squared_cusum)):  # `np.argmax` is slow to compile
+        if squared_cusum[i] > greatest:
+            best, greatest = i, squared_cusum[i]
+    return margin + best

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from stylometry.features.core.base import Batch
+from stylometry.features.core.counting import run_lengths
 from stylometry.text.tokens import counts_as_word
 
 _MAX_SHIFT = 60  # tokens that a cut may move to reach the start of a sentence; about two long sentences
@@ -14,8 +15,8 @@ _MAX_SHIFT = 60  # tokens that a cut may move to reach the start of a sentence; 
 def equal_windows(batch: Batch, max_words: int) -> tuple[Batch, np.ndarray]:
     """Each text in the fewest equal parts of about `max_words` at most, and the text that owns each part."""
     tokens = batch.tokens
-    words = np.diff(tokens.word_starts)
-    if not max_words or not (words > max_words).any():
+    words = run_lengths(tokens.word_starts)
+    if not max_words or len(tokens.word_ids) <= max_words or words.max() <= max_words:
         return batch, np.arange(len(batch))
     owner, number = _numbered_windows(words, max_words)
     lengths, parts = np.diff(tokens.token_starts)[owner], np.bincount(owner)[owner]

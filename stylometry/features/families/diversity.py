@@ -1,28 +1,17 @@
 """The `diversity` family: how varied the vocabulary is. Words are compared in lower case."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from stylometry.errors import UsageError
 from stylometry.features.core.base import Batch, Column, Family
-from stylometry.features.core.counting import previous_uses, ratio, stack_columns
-from stylometry.runtime.jit import kernel
+from stylometry.features.core.counting import as_matrix, previous_uses, quotient, row_type
+from stylometry.runtime.jit import kernel, unsigned
 
 # Both as in McCarthy and Jarvis (2010).
 _MTLD_PERCENT = 72
 _HDD_DRAWS = 42
-
-
-class _Spectrum(NamedTuple):
-    """Sums over each text's frequency spectrum, where Vk is the number of different words that are used k times."""
-
-    different: np.ndarray  # V
-    once: np.ndarray  # V1
-    twice: np.ndarray  # V2
-    squares: np.ndarray  # Σ k² Vk
-    hdd: np.ndarray
 
 
 class Diversity(Family):
@@ -96,94 +85,91 @@ class Diversity(Family):
 
     def dense(self, batch: Batch) -> np.ndarray:
         ids, starts, types = batch.tokens.word_ids, batch.tokens.word_starts, len(batch.tokens.type_hashes)
-        words = np.diff(starts).astype(np.float64)
-        log_words = np.log(np.maximum(words, 1))
-        spectrum = _Spectrum(*np.zeros((len(_Spectrum._fields), len(words))))
-        _fill_spectrum(ids, starts, types, int(words.max(initial=0)), spectrum)
-        different, once, squares = spectrum.different, spectrum.once, spectrum.squares
-        previous = previous_uses(ids, types)
-        mattr, msttr = _windowed_ttr(previous, starts, self.window)
-        backwards = _mtld(previous_uses(ids[::-1].copy(), types), len(ids) - starts[::-1])[::-1]
-        measures = {
-            "ttr": ratio(different, words),
-            "mattr": mattr,
-            "msttr": msttr,
-            "mtld": (_mtld(previous, starts) + backwards) / 2,
-            "hdd": spectrum.hdd,
-            "yule_k": ratio(1e4 * (squares - words), np.where(words > 1, words**2, 0)),
-            "simpson_d": ratio(squares - words, words * (words - 1)),
-            "honore_r": ratio(100 * log_words * different, different - once),
-            "sichel_s": ratio(spectrum.twice, different),
-            "maas": ratio(log_words - np.log(np.maximum(different, 1)), log_words**2),
-            "hapax": ratio(once, words),
-        }
-        return stack_columns(measures, self.columns)
+        rows = np.empty(len(batch), _ROW)
+        _fill_spectrum_measures(ids, starts, np.zeros(types, np.int32), np.zeros(len(ids) + 3, np.int32), rows)
+        _fill_sequence_measures(
+            previous_uses(ids, types), previous_uses(ids[::-1].copy(), types), starts, self.window, rows
+        )
+        return as_matrix(rows)
+
+
+_ROW = row_type(Diversity().columns)
 
 
 @kernel
-def _fill_spectrum(ids: np.ndarray, starts: np.ndarray, types: int, longest: int, result: _Spectrum) -> None:
-    """Fill `result`, which starts as zeros. HD-D follows McCarthy and Jarvis (2007)."""
-    uses = np.zeros(types, np.int32)
-    v = np.zeros(longest + 1, np.int64)  # v[k] is Vk
-    for text in range(len(starts) - 1):
-        words = ids[starts[text] : starts[text + 1]]
-        n, max_uses = len(words), 0
-        for i in range(n):
-            uses[words[i]] += 1
-        for i in range(n):
-            k = uses[words[i]]  # 0 from a word's second use on, and v[0] is never read
-            uses[words[i]] = 0
-            v[k] += 1
-            max_uses = max(max_uses, k)
-        result.once[text] = v[1] if max_uses >= 1 else 0
-        result.twice[text] = v[2] if max_uses >= 2 else 0
-        miss_probability, expected_types = 1.0, 0.0  # the first is that no draw hits a word that is used k times
+def _fill_spectrum_measures(
+    ids: np.ndarray, starts: np.ndarray, uses: np.ndarray, v: np.ndarray, rows: np.ndarray
+) -> None:
+    """The measures that depend only on Vk, which is `v[k]`. HD-D follows McCarthy and Jarvis (2007).
+
+    `uses` and `v` are working space, and start as zeros.
+    """
+    for text in range(len(rows)):
+        first, stop, row = unsigned(starts[text]), unsigned(starts[text + 1]), rows[text]
+        n, max_uses = float(stop - first), 0
+        for i in range(first, stop):
+            uses[unsigned(ids[i])] += 1
+        for i in range(first, stop):
+            count = uses[unsigned(ids[i])]  # 0 from a word's second use on, and v[0] is never read
+            uses[unsigned(ids[i])] = 0
+            v[unsigned(count)] += 1
+            max_uses = count if count > max_uses else max_uses
+        once, twice = float(v[1]), float(v[2])
+        different = squares = expected_types = 0.0
+        miss_probability = 1.0  # that no draw hits a word that is used k times
         for k in range(1, max_uses + 1):
-            miss_probability *= max(n - k + 1 - _HDD_DRAWS, 0) / (n - k + 1)
+            miss_probability *= max(n - k + 1 - _HDD_DRAWS, 0.0) / (n - k + 1)
             expected_types += v[k] * (1 - miss_probability)
-            result.different[text] += v[k]
-            result.squares[text] += v[k] * k * k
+            different += v[k]
+            squares += v[k] * k * k
             v[k] = 0
-        result.hdd[text] = min(expected_types / _HDD_DRAWS, 1.0) if n >= _HDD_DRAWS else np.nan
+        log_words = np.log(n)
+        row["ttr"] = quotient(different, n)
+        row["hdd"] = min(expected_types / _HDD_DRAWS, 1.0) if n >= _HDD_DRAWS else np.nan
+        row["yule_k"] = 1e4 * (squares - n) / (n * n) if n > 1 else np.nan
+        row["simpson_d"] = quotient(squares - n, n * (n - 1))
+        row["honore_r"] = quotient(100 * log_words * different, different - once)
+        row["sichel_s"] = quotient(twice, different)
+        row["maas"] = quotient(log_words - np.log(different), log_words * log_words)
+        row["hapax"] = quotient(once, n)
 
 
 @kernel
-def _windowed_ttr(previous: np.ndarray, starts: np.ndarray, window: int) -> tuple[np.ndarray, np.ndarray]:
-    """MATTR (Covington and McFall 2010) and MSTTR (Johnson 1944).
+def _fill_sequence_measures(
+    previous: np.ndarray, previous_backwards: np.ndarray, starts: np.ndarray, window: int, rows: np.ndarray
+) -> None:
+    """MTLD, MATTR (Covington and McFall 2010) and MSTTR (Johnson 1944).
 
     A word adds a type to each window that holds it but not its previous use.
     """
-    mattr, msttr = np.full(len(starts) - 1, np.nan), np.full(len(starts) - 1, np.nan)
-    for text in range(len(starts) - 1):
-        first, stop = starts[text], starts[text + 1]
+    for text in range(len(rows)):
+        first, stop, row = starts[text], starts[text + 1], rows[text]
+        backwards = _mtld(previous_backwards, len(previous) - stop, len(previous) - first)
+        row["mtld"] = (_mtld(previous, first, stop) + backwards) / 2
+        row["mattr"] = row["msttr"] = np.nan
         if stop - first < window:
             continue
         window_types = 0
         for i in range(first, stop):
-            window_types += max(min(i, stop - window) - max(previous[i], i - window, first - 1), 0)
-        mattr[text] = window_types / (window * (stop - first - window + 1))
+            earliest = max(max(np.int64(previous[unsigned(i)]), i - window), first - 1)
+            window_types += max(min(i, stop - window) - earliest, 0)
+        row["mattr"] = window_types / (window * (stop - first - window + 1))
         segments, segment_types = (stop - first) // window, 0
         for segment in range(segments):
             begin = first + segment * window
             for i in range(begin, begin + window):
-                segment_types += previous[i] < begin
-        msttr[text] = segment_types / (window * segments)
-    return mattr, msttr
+                segment_types += previous[unsigned(i)] < begin
+        row["msttr"] = segment_types / (window * segments)
 
 
 @kernel
-def _mtld(previous: np.ndarray, starts: np.ndarray) -> np.ndarray:
+def _mtld(previous: np.ndarray, first: int, stop: int) -> float:
     """MTLD in one direction (McCarthy and Jarvis 2010). What is left at the end counts as part of a factor."""
-    mtld = np.full(len(starts) - 1, np.nan)
-    for text in range(len(starts) - 1):
-        begin, stop = starts[text], starts[text + 1]
-        factors, different = 0.0, 0
-        for i in range(starts[text], stop):
-            different += previous[i] < begin
-            if 100 * different <= _MTLD_PERCENT * (i + 1 - begin):
-                factors, different, begin = factors + 1, 0, i + 1
-        if begin < stop:
-            factors += (1 - different / (stop - begin)) / (1 - _MTLD_PERCENT / 100)
-        if factors > 0:
-            mtld[text] = (stop - starts[text]) / factors
-    return mtld
+    factors, different, begin = 0.0, 0, first
+    for i in range(first, stop):
+        different += previous[unsigned(i)] < begin
+        if 100 * different <= _MTLD_PERCENT * (i + 1 - begin):
+            factors, different, begin = factors + 1, 0, i + 1
+    if begin < stop:
+        factors += (1 - different / (stop - begin)) / (1 - _MTLD_PERCENT / 100)
+    return quotient(float(stop - first), factors)

@@ -7,8 +7,9 @@ import numpy as np
 
 from stylometry.errors import UsageError
 from stylometry.features.core.base import Batch, Column, Family
-from stylometry.features.core.counting import per_100_words, ratio, tally
-from stylometry.text.hashing import hash_strings, positions_in
+from stylometry.features.core.counting import per_100_words, quotient
+from stylometry.runtime.jit import kernel, unsigned
+from stylometry.text.hashing import hash_strings, positions_in, starts_of
 from stylometry.text.languages.english.function_words import CLASSES
 from stylometry.text.tokenizer import Tokenizer
 
@@ -37,8 +38,9 @@ class FunctionWords(Family):
         self._groups, self._called = groups, dict(called)
         self._hashes = hash_strings(words)
         classes = [(name, members) for name, members in groups if name]
-        place = {word: number for number, word in enumerate(words, 1)}
-        self._members = [np.array([place[word] for word in members], np.int64) for _, members in classes]
+        place = {word: number for number, word in enumerate(words)}
+        self._members = np.array([place[word] for _, members in classes for word in members], np.int64)
+        self._member_starts = starts_of([len(members) for _, members in classes])
         ratios = [Column("ratio", "share of function words", "count / words", min_words=30, rate=True, kind="share")]
         for name, members in classes:
             meaning = f"share of {called.get(name, f'words of the class {name}')}"
@@ -64,15 +66,9 @@ class FunctionWords(Family):
         return self._columns
 
     def dense(self, batch: Batch) -> np.ndarray:
-        tokens = batch.tokens
-        # Column 0 of `counts` is for all words that are not in the list.
-        places = positions_in(self._hashes, tokens.type_hashes) + np.int32(1)
-        counts = tally(tokens.word_ids, tokens.word_starts, places, len(self._hashes) + 1)
-        words = np.diff(tokens.word_starts)
-        sums = np.array([words - counts[:, 0], *(counts[:, members].sum(axis=1) for members in self._members)])
-        values = np.empty((len(words), len(self._columns)))
-        values[:, : len(sums)] = ratio(sums, words).T
-        np.multiply(counts[:, 1:], ratio(np.array(100.0), words)[:, None], out=values[:, len(sums) :])
+        tokens, values = batch.tokens, np.zeros((len(batch), len(self._columns)))
+        positions = positions_in(self._hashes, tokens.type_hashes)
+        _fill_rates(tokens.word_ids, tokens.word_starts, positions, self._members, self._member_starts, values)
         return values
 
     def state(self) -> dict[str, Any]:
@@ -85,6 +81,35 @@ class FunctionWords(Family):
     def restore(self, state: Mapping[str, Any]) -> None:
         groups = [(name, list(members)) for name, _, members in state["words"]]
         self._use(groups, {name: called for name, called, _ in state["words"] if called})
+
+
+@kernel
+def _fill_rates(
+    ids: np.ndarray,
+    starts: np.ndarray,
+    positions: np.ndarray,
+    members: np.ndarray,
+    member_starts: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    """Fill rows of zeros with the share of all listed words, the share of each class, and the rate of each word.
+
+    `positions` holds the place of each type in the list, or -1.
+    """
+    first_word = len(member_starts)
+    for text in range(len(values)):
+        row, words = values[text], float(starts[text + 1] - starts[text])
+        for i in range(unsigned(starts[text]), unsigned(starts[text + 1])):
+            row[unsigned(first_word + positions[unsigned(ids[i])])] += 1
+        row[0] = quotient(words - row[first_word - 1], words)  # that column has counted the words outside the list
+        for group in range(len(member_starts) - 1):
+            count = 0.0
+            for i in range(unsigned(member_starts[group]), unsigned(member_starts[group + 1])):
+                count += row[unsigned(first_word + members[i])]
+            row[1 + group] = quotient(count, words)
+        scale = quotient(100.0, words)
+        for i in range(unsigned(first_word), unsigned(len(row))):
+            row[i] *= scale
 
 
 def _normalised(words: Iterable[str]) -> list[str]:

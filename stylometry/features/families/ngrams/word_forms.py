@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from stylometry.features.core.base import Stream
-from stylometry.text.arrays import starts_among, take
+from stylometry.text.arrays import take
 from stylometry.text.hashing import hash_strings
 from stylometry.text.tokens import Tokens, counts_as_word
 
@@ -24,7 +24,7 @@ def all_tokens_stream(tokens: Tokens, symbols: np.ndarray, name: Callable[[int, 
 
 def picked_stream(tokens: Tokens, picked: np.ndarray, separator: str) -> Stream:
     """One symbol for each token that is `picked`. In the name of a term, `separator` stands between them."""
-    places = np.flatnonzero(picked)
+    places = picked.nonzero()[0]
 
     def name(first: int, stop: int) -> str:
         return separator.join(tokens.string(t, t + 1, lower=True) for t in places[first:stop])
@@ -33,7 +33,7 @@ def picked_stream(tokens: Tokens, picked: np.ndarray, separator: str) -> Stream:
         return int(tokens.source_begin[places[first]]), int(tokens.source_end[places[stop - 1]])
 
     symbols = take(tokens.type_hashes, tokens.type_ids.take(places))
-    return Stream(symbols, starts_among(picked, tokens.token_starts), name, span)
+    return Stream(symbols, places.searchsorted(tokens.token_starts), name, span)
 
 
 def bare_stream(tokens: Tokens) -> Stream:

@@ -7,14 +7,16 @@ import numpy as np
 
 from stylometry.errors import UsageError, suggest
 from stylometry.features.core.base import Batch, Column, Family, Stream
-from stylometry.features.core.counting import moments, ratio
+from stylometry.features.core.counting import ratio
 from stylometry.features.core.origins import origins_of
 from stylometry.features.core.sides import side_names, sides_of
 from stylometry.features.core.trajectory import STRETCH, trajectory, trajectory_columns
 from stylometry.features.families.ngrams import Ngrams
 from stylometry.features.families.surprisal.ngram_model import (
+    SIDE_MEASURES,
     add_counts,
     estimate,
+    fill_side_measures,
     link_terms,
     longest_terms,
     surprisals,
@@ -32,7 +34,7 @@ _UNITS = {
 _VIEWS = {"vocabulary": "word"}  # a second model of the words: at order 1 it shows how much the first owes to context
 _KEPT_WORDS = 400
 _DEFAULT_MODELS = {"word": {"order": 3, "terms": 150_000}, "chars": {"order": 5, "terms": 80_000}}
-_MOMENTS = {
+_MOMENTS = {  # in the order of `SIDE_MEASURES`
     "mean": ("unexpectedness of the {}", "mean surprisal of a token, in nats"),
     "spread": ("variation in the unexpectedness of the {}", "its standard deviation"),
     "skew": ("weight of rare surprises in the {}", "its skewness"),
@@ -124,22 +126,21 @@ class Surprisal(Family):
         tokens, (term_ids, starts) = batch.tokens, self._term_ids(batch, view)
         if view == "chars":
             return surprisals(term_ids, starts, self.tables[view], tokens.token_starts, tokens.end)
-        return token_surprisals(self.tables[view].take(term_ids, axis=0), starts)
+        return token_surprisals(term_ids, starts, self.tables[view])
 
     def dense(self, batch: Batch) -> np.ndarray:
         starts, parts = batch.tokens.token_starts, []
         for view in self.models:
             values = self.of_tokens(batch, view)
-            sides = [moments(side, starts) for side in values]
-            if len(sides) > 2:
-                means = np.column_stack([side.mean for side in sides])
+            rows = np.empty((len(batch), len(values)), SIDE_MEASURES)
+            fill_side_measures(values, starts, rows)
+            means = rows["mean"]
+            if len(values) > 2:
                 parts.append(means.mean(axis=1, keepdims=True) - means)
             else:
-                parts += [
-                    getattr(side, "std" if moment == "spread" else moment) for side in sides for moment in _MOMENTS
-                ]
-                parts += [ratio(sides[0].mean, sides[1].mean), trajectory(values[0] - values[1], starts, STRETCH)]
-        return np.column_stack(parts)
+                steps = values[0] - values[1]
+                parts += [rows.view(np.float64), ratio(means[:, :1], means[:, 1:]), trajectory(steps, starts, STRETCH)]
+        return np.concatenate(parts, axis=1)
 
     def state(self) -> dict[str, Any]:
         models = {

@@ -21,6 +21,8 @@ _ENTER, _LEAVE = range(2)  # the second axis of the tables
 # A term's length, the term without its first symbol, and the term without its last symbol.
 _LINK = np.dtype([("length", np.int32), ("suffix", np.int32), ("context", np.int32)])
 
+SIDE_MEASURES = np.dtype([(name, np.float64) for name in ("mean", "spread", "skew", "change", "persistence")])
+
 
 def longest_terms(vocabulary: Vocabulary, stream: Stream) -> np.ndarray:
     """int32 [positions]: the longest term that ends at each position, or `len(vocabulary)` if there is none."""
@@ -121,14 +123,47 @@ def surprisals(
 
 
 @kernel
-def token_surprisals(rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """As `surprisals`, for a stream with one position for each token. `rows` holds each token's row of the tables."""
-    values = np.empty((rows.shape[2], len(rows)))
-    for side in range(rows.shape[2]):
-        side_values, enter, leave = values[side], rows[:, _ENTER, side], rows[:, _LEAVE, side]
-        for t in range(1, len(side_values)):
-            side_values[t] = (np.int32(enter[t]) + leave[t - 1]) / STEPS_PER_NAT
-        for t in starts[:-1]:
-            if t < len(side_values):
-                side_values[t] = enter[t] / STEPS_PER_NAT
+def token_surprisals(term_ids: np.ndarray, starts: np.ndarray, tables: np.ndarray) -> np.ndarray:
+    """As `surprisals`, for a stream with one position for each token."""
+    values = np.empty((tables.shape[2], len(term_ids)))
+    for side in range(tables.shape[2]):
+        for text in range(len(starts) - 1):
+            leave = 0
+            for t in range(unsigned(starts[text]), unsigned(starts[text + 1])):
+                term = unsigned(term_ids[t])
+                values[side, t] = (tables[term, _ENTER, side] + leave) / STEPS_PER_NAT
+                leave = tables[term, _LEAVE, side]
     return values
+
+
+@kernel
+def fill_side_measures(values: np.ndarray, starts: np.ndarray, rows: np.ndarray) -> None:
+    """Fill the `SIDE_MEASURES` records [texts, sides] from the surprisals [sides, tokens].
+
+    A surprisal is a whole number of steps, so the sums of powers are exact and one pass is enough.
+    """
+    for text in range(len(starts) - 1):
+        first, stop = starts[text], starts[text + 1]
+        for side in range(len(values)):
+            row, n = rows[text, side], float(stop - first)
+            row["mean"] = row["spread"] = row["skew"] = row["change"] = row["persistence"] = np.nan
+            if n == 0:
+                continue
+            origin = values[side, first]  # measured from here, equal values give sums of 0
+            total = squares = cubes = differences = lag_products = previous = 0.0
+            for t in range(unsigned(first), unsigned(stop)):
+                x = values[side, t] - origin
+                total += x
+                squares += x * x
+                cubes += x * x * x
+                differences += abs(x - previous)
+                lag_products += x * previous
+                previous = x
+            row["mean"] = (total + n * origin) / n
+            scatter = n * squares - total * total  # n² times the variance
+            if n > 1:
+                row["spread"], row["change"] = np.sqrt(scatter) / n, differences / (n - 1)
+            if n > 2 and scatter > 0:
+                row["skew"] = (n * n * cubes - total * (3 * scatter + total * total)) / (scatter * np.sqrt(scatter))
+                lagged = n * n * lag_products + total * (n * previous - (n + 1) * total)
+                row["persistence"] = lagged / (n * scatter)
