@@ -14,7 +14,7 @@ import typer
 
 from stylometry import __version__
 from stylometry.errors import StylometryError, UsageError, use_naming
-from stylometry.runtime.memory import keep_freed
+from stylometry.runtime.memory import collect_rarely, keep_freed
 from stylometry.runtime.threads import THREAD_VARIABLES
 from stylometry_cli import calibrate, classify, download, evaluate, features, importance, models, pan, train
 from stylometry_cli.naming import FLAGS
@@ -22,7 +22,6 @@ from stylometry_cli.terminal import notices, say
 
 FAILED, USAGE_ERROR = 1, 2
 _SIGNALLED = 128  # plus the signal's number, as shells report it
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # with Python's default, garbage collection slows the imports down
 
 app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 for command in (
@@ -119,7 +118,7 @@ def main() -> NoReturn:
     if arguments[:1] != ["train"]:
         os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
         keep_freed()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_rarely()
     signal.signal(signal.SIGTERM, _terminate)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a console in a legacy code page cannot show every character

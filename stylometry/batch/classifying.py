@@ -15,6 +15,7 @@ from stylometry.io.read.records import Record
 from stylometry.io.write.writers import OutputColumns, OutputRows
 from stylometry.judge.judge import Judge, Options
 from stylometry.judge.result import RESULT_FIELDS, Row, result_columns
+from stylometry.model.compile_ahead import compile_backwards
 from stylometry.model.model import Model
 
 
@@ -46,6 +47,10 @@ class Judging:
 
     def __call__(self, texts: list[str]) -> list[Row]:
         return self.judge(texts)
+
+    def compile_ahead(self) -> None:
+        """Compile the kernels that come last, while another process starts with the first."""
+        compile_backwards(self.model)
 
     def encode(self, answer: list[Row]) -> bytes:
         return dumps(answer)

@@ -26,7 +26,7 @@ import joblib  # noqa: F401 (it adds the start method "loky" to multiprocessing)
 
 from stylometry.errors import Naming, StylometryError, current_naming, option, use_naming
 from stylometry.runtime.cache import cache_folder
-from stylometry.runtime.memory import keep_freed
+from stylometry.runtime.memory import collect_rarely, keep_freed
 from stylometry.runtime.threads import THREAD_VARIABLES
 
 CHUNKS_AHEAD = 3  # for each worker: one in progress, one waiting, and one so that it can pass a slow neighbour
@@ -43,6 +43,8 @@ def map_in_pool(compute: Callable[..., Any], chunks: Iterable[tuple[Any, list[st
     with tempfile.TemporaryDirectory(prefix="stylometry-", ignore_cleanup_errors=True) as folder:
         work = _put(Path(folder, "work"), compute)
         with _start_pool(size, folder) as pool:
+            if hasattr(compute, "compile_ahead"):  # one worker does that, while the others compile from the start
+                pool.submit(_compile_ahead, work)
             for number, (tag, texts) in enumerate(chunks):
                 chunk = _put(Path(folder, f"{number}.texts"), texts)
                 pending.append((tag, pool.submit(_answer_chunk, work, chunk, current_naming())))
@@ -53,12 +55,33 @@ def map_in_pool(compute: Callable[..., Any], chunks: Iterable[tuple[Any, list[st
 
 
 @contextmanager
-def _start_pool(size: int, folder: str) -> Iterator[ProcessPoolExecutor]:
+def compiling_ahead(compute: Any) -> Iterator[None]:
+    """Run `compute.compile_ahead` in another process, and stop that when the block ends."""
+    with tempfile.TemporaryDirectory(prefix="stylometry-", ignore_cleanup_errors=True) as folder:
+        lifeline, our_end = multiprocessing.Pipe(duplex=False)
+        helper = _context().Process(target=_help, args=(lifeline, folder, _put(Path(folder, "work"), compute)))
+        with lifeline, our_end:
+            with _ignoring_ctrl_c():
+                helper.start()
+            try:
+                yield
+            finally:
+                helper.terminate()
+                helper.join()
+
+
+def _context() -> Any:
     environment = dict.fromkeys(THREAD_VARIABLES, "1")
     environment["STYLOMETRY_CACHE"] = os.environ.get("STYLOMETRY_CACHE") or str(cache_folder())
     # Unlike "spawn", this start method does not run the caller's script again, so that needs no `__main__` guard.
     context: Any = copy.copy(multiprocessing.get_context("loky"))
     context.Process = partial(context.Process, env=environment)
+    return context
+
+
+@contextmanager
+def _start_pool(size: int, folder: str) -> Iterator[ProcessPoolExecutor]:
+    context = _context()
     size = min(size, 61) if os.name == "nt" else size  # the most that Windows allows
     lifeline, our_end = multiprocessing.Pipe(duplex=False)
     with lifeline, our_end, ProcessPoolExecutor(size, context, _set_up_worker, (lifeline, folder)) as pool:
@@ -114,6 +137,7 @@ _load_once = cache(_load)
 
 def _set_up_worker(lifeline: Any, folder: str) -> None:
     keep_freed()
+    collect_rarely()
     atexit.register(gc.freeze)  # without this, collecting garbage at exit takes a worker about 0.4 seconds
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, args=(lifeline, folder), daemon=True).start()
@@ -125,6 +149,16 @@ def _end_with_parent(lifeline: Any, folder: str) -> None:
         lifeline.recv_bytes()
     shutil.rmtree(folder, ignore_errors=True)
     os._exit(1)
+
+
+def _help(lifeline: Any, folder: str, work: Path) -> None:
+    _set_up_worker(lifeline, folder)
+    _compile_ahead(work)
+
+
+def _compile_ahead(work: Path) -> None:
+    with suppress(Exception):  # the real work will meet the same error, and report it
+        _load_once(work).compile_ahead()
 
 
 def _answer_chunk(work: Path, chunk: Path, naming: Naming) -> Path:

@@ -1,16 +1,17 @@
 """Applies one function to a stream of chunks, in this process or in a pool, and keeps their order."""
 
-import os
-from collections.abc import Callable, Generator, Iterable
-from contextlib import ExitStack
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import lru_cache
 from itertools import chain
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from stylometry.batch.work import Throughput
 from stylometry.errors import UsageError, option
-from stylometry.runtime.threads import THREAD_VARIABLES
+from stylometry.runtime.jit import before_compiling
 
 _Tag = TypeVar("_Tag")
 
@@ -62,8 +63,7 @@ def map_chunks(
 
     The work stays in this process until the input is known to be large enough for a pool.
     """
-    chunks, seen, limits_set = iter(chunks), 0, 0
-    has_one_thread = all(os.environ.get(name) == "1" for name in THREAD_VARIABLES)
+    chunks, seen, is_first = iter(chunks), 0, True
     with ExitStack() as limits:
         for tag, texts in chunks:
             seen += sum(map(len, texts))
@@ -72,8 +72,37 @@ def map_chunks(
 
                 yield from map_in_pool(compute, chain([(tag, texts)], chunks), size)
                 return
-            # Setting the limit takes milliseconds. The second time covers the libraries that the first chunk loaded.
-            if texts and limits_set < 2 and not has_one_thread:
-                limits.enter_context(threadpool_limits(1))
-                limits_set += 1
-            yield tag, compute(texts)
+            if texts:  # for each chunk, because the one before may have loaded another library
+                _limit_threads(limits)
+            with _with_second_compiler(compute, jobs) if is_first else nullcontext():
+                answer = compute(texts)
+            is_first &= not texts
+            yield tag, answer
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> list[Any]:
+    """Searching for the loaded libraries takes milliseconds, so it is repeated only when `modules` has changed."""
+    return ThreadpoolController().lib_controllers
+
+
+def _limit_threads(limits: ExitStack) -> None:
+    """Give each numerical library one thread until `limits` closes."""
+    for library in _thread_pools(len(sys.modules)):
+        if (threads := library.num_threads) not in (1, None):
+            library.set_num_threads(1)
+            limits.callback(library.set_num_threads, threads)
+
+
+@contextmanager
+def _with_second_compiler(compute: Callable[..., Any], jobs: int | None) -> Iterator[None]:
+    """If this block has to compile kernels, let a second process run the work's `compile_ahead` until it ends."""
+
+    def start() -> None:
+        if hasattr(compute, "compile_ahead") and count_jobs(jobs) > 1:
+            from stylometry.batch.pool import compiling_ahead
+
+            helper.enter_context(compiling_ahead(compute))
+
+    with ExitStack() as helper, before_compiling(start):
+        yield
