@@ -40,6 +40,7 @@ _NO_SPACE_AFTER = tuple(map(ord, "([$£€"))
 _SPACE_AFTER = tuple(map(ord, ",;:!?)"))
 _OPEN, _CLOSE, _EXCLAMATION = map(ord, "()!")
 _LINE_FEED, _QUOTATION, _BRACKET = map(ord, "\n>[")
+_A, _Z = map(ord, "az")
 _ENTRY_OPENING = 4  # tokens, as in "12. Name,"
 _LONGEST_PREAMBLE = 50  # tokens
 _SHORTEST_WITH_PREAMBLE = 8  # tokens; a shorter text is not searched for one
@@ -70,8 +71,10 @@ def clean(text: Normalized, tokens: Scanned, steps: Sequence[str], lexicon: Lexi
 
 def _drop_non_prose(text: Normalized, tokens: Scanned, keep: np.ndarray, lexicon: Lexicon) -> None:
     headings = _possible_headings(tokens, text.codes, text.characters.kind, lexicon)
-    cuts, ranges = np.searchsorted(headings, text.starts), []
-    for i in np.flatnonzero(_may_hold_non_prose(tokens, text.codes, text.starts) | (np.diff(cuts) > 0)).tolist():
+    possible = np.empty(len(text.starts) - 1, np.bool_)
+    _find_possible_non_prose(tokens, text.codes, text.starts, possible)
+    cuts, ranges = headings.searchsorted(text.starts), []
+    for i in (possible | (cuts[1:] > cuts[:-1])).nonzero()[0].tolist():
         offset, stop = text.starts[i : i + 2].tolist()
         in_text = find_non_prose(
             decode(text.codes[offset:stop]),
@@ -79,38 +82,43 @@ def _drop_non_prose(text: Normalized, tokens: Scanned, keep: np.ndarray, lexicon
             question_titles=lexicon.version > 1,
         )
         ranges += [(offset + begin, offset + end) for begin, end in in_text]
-    for first, stop in np.searchsorted(tokens.begin, np.array(ranges, np.int32).reshape(-1, 2)).tolist():
-        keep[first:stop] = False
+    if ranges:
+        for first, stop in tokens.begin.searchsorted(np.array(ranges, np.int32)).tolist():
+            keep[first:stop] = False
 
 
 @kernel
-def _may_hold_non_prose(tokens: Scanned, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Which texts have a short first line, a mark of quotation, or a last line that opens like a reference.
+def _find_possible_non_prose(tokens: Scanned, codes: np.ndarray, starts: np.ndarray, possible: np.ndarray) -> None:
+    """Mark the texts with a first line like a title, a sign of quotation, or a last line that opens like a reference.
 
     `find_non_prose` is too slow to run on every text. In the others it finds nothing, except under a heading.
     """
     begin, end, mark = tokens.begin, tokens.end, tokens.mark
-    possible = np.zeros(len(starts) - 1, np.bool_)
     for text in range(len(possible)):
         first, stop, has_sign = tokens.starts[text], tokens.starts[text + 1], False
+        last = np.uint32(0)
         for i in range(starts[text], min(starts[text] + MAX_TITLE_LENGTH + 1, starts[text + 1])):
-            has_sign |= codes[i] == _LINE_FEED
-        for t in range(first, stop):
-            has_sign |= codes[begin[t]] == _QUOTATION or (
-                mark[t] == COLON and t + 1 < stop and begin[t + 1] > end[t] + 1
-            )
+            if codes[i] == _LINE_FEED:
+                has_sign = (last != STOP) & (last != _EXCLAMATION) & (last != COMMA)
+                break
+            last = codes[i]
+        for t in range(unsigned(first), unsigned(stop)):
+            has_sign |= codes[unsigned(begin[t])] == _QUOTATION
+            if (mark[t] == COLON) & (np.int64(t) + 1 < stop):
+                following = begin[t + unsigned(1)]
+                has_sign |= (following > end[t] + 1) & (codes[following - 1] != _LINE_FEED)  # it may be indented
         line = stop - 1
         while line > first:
-            i = begin[line] - 1
-            while i >= end[line - 1] and codes[i] != _LINE_FEED:
+            i = begin[unsigned(line)] - 1
+            while i >= end[unsigned(line - 1)] and codes[unsigned(i)] != _LINE_FEED:
                 i -= 1
-            if i >= end[line - 1]:
-                for t in range(line, min(line + _ENTRY_OPENING, stop)):
-                    has_sign |= (mark[t] == COMMA) | (mark[t] == _BRACKET)
+            if i >= end[unsigned(line - 1)]:
+                for opening in range(line, min(line + _ENTRY_OPENING, stop)):
+                    after = codes[begin[min(opening + 1, stop - 1)]]
+                    has_sign |= (mark[opening] == COMMA) & ((after < _A) | (after > _Z)) | (mark[opening] == _BRACKET)
                 break
             line -= 1
         possible[text] = has_sign
-    return possible
 
 
 @kernel
@@ -137,12 +145,13 @@ def _drop_markdown(tokens: Scanned, keep: np.ndarray) -> None:
     for text in range(len(tokens.starts) - 1):
         stop, item_may_open = tokens.starts[text + 1], True
         for t in range(tokens.starts[text], stop):
-            if not keep[t]:
+            if not keep[unsigned(t)]:
                 continue
-            numbered = tokens.kind[t] == NUMBER and tokens.end[t] - tokens.begin[t] < 3 and t + 2 < stop
-            if tokens.kind[t] == WORD:
+            if tokens.kind[unsigned(t)] == WORD:
                 item_may_open = False
-            elif mark[t] in _MARKUP or (item_may_open and mark[t] == DASH):
+                continue
+            numbered = (tokens.kind[t] == NUMBER) & (tokens.end[t] - tokens.begin[t] < 3) & (t + 2 < stop)
+            if mark[t] in _MARKUP or (item_may_open and mark[t] == DASH):
                 keep[t] = False
             elif item_may_open and numbered and mark[t + 1] in (STOP, _CLOSE):
                 keep[t] = keep[t + 1] = False
@@ -203,21 +212,23 @@ def _close_gaps(
             word += 1
         if word == stop:
             keep[first:stop] = True
-        gap, before = NO_GAP, -1
-        for t in range(first, stop):
-            gap = max(gap, gaps[t])
+        gap, mark_before, after_token, after_word = NO_GAP, np.uint32(0), False, False
+        for t in range(unsigned(first), unsigned(stop)):
+            gap = max(gap, np.int64(gaps[t]))
             if not keep[t]:
                 continue
             if join:
                 gap = min(gap, SPACE_GAP)
-            if before >= 0 and counts_as_word(kind[t]) and counts_as_word(kind[before]):
+            is_word = counts_as_word(kind[t])
+            if is_word & after_word:
                 gap = max(gap, SPACE_GAP)
-            elif respace and before >= 0 and gap <= SPACE_GAP:
-                sentences_touch = mark[before] == STOP and char_kinds[codes[tokens.begin[t]]] == CAPITAL
-                if mark[t] in _NO_SPACE_BEFORE or mark[before] in _NO_SPACE_AFTER:
+            elif respace & after_token & (gap <= SPACE_GAP):
+                sentences_touch = (mark_before == STOP) & (char_kinds[codes[tokens.begin[t]]] == CAPITAL)
+                if mark[t] in _NO_SPACE_BEFORE or mark_before in _NO_SPACE_AFTER:
                     gap = NO_GAP
-                elif mark[t] in (DASH, _OPEN) or mark[before] == DASH:  # noqa: SIM114
+                elif (mark[t] == DASH) | (mark[t] == _OPEN) | (mark_before == DASH):  # noqa: SIM114
                     gap = SPACE_GAP
-                elif sentences_touch or (mark[before] in _SPACE_AFTER and counts_as_word(kind[t])):
+                elif sentences_touch | (is_word & (mark_before in _SPACE_AFTER)):
                     gap = SPACE_GAP
-            gaps[t], gap, before = gap, NO_GAP, t
+            gaps[t] = gap
+            gap, mark_before, after_token, after_word = NO_GAP, mark[t], True, is_word

@@ -33,15 +33,15 @@ class Normalized(NamedTuple):
     codes: np.ndarray  # uint32, the texts back to back
     origin: np.ndarray  # int32: where each code stood in its text as given
     starts: np.ndarray  # int64 [texts + 1]
-    disguises: np.ndarray  # int32 [texts]: how many look-alike, invisible or restyled characters were undone
+    disguises: np.ndarray  # int64 [texts]: how many look-alike, invisible or restyled characters were undone
     characters: Characters
 
 
 def normalize(texts: Sequence[str]) -> Normalized:
     given, unusual = _encoded(texts)
-    if _COMBINING_ACCENT.search(decode(given[unusual])):
+    if _COMBINING_ACCENT.search(decode(given.take(unusual))):
         given, unusual = _encoded([_compose(text) for text in texts])
-    characters = characters_for(given[unusual])
+    characters = characters_for(given.take(unusual))
     codes, origin, starts, disguises = _normalize(given, starts_of([len(text) for text in texts]), unusual, characters)
     return Normalized(codes, origin, starts, disguises, characters)
 
@@ -49,7 +49,7 @@ def normalize(texts: Sequence[str]) -> Normalized:
 def _encoded(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """The code points of all texts, and the places of those that are not `PLAIN`."""
     codes = encode("".join(texts))
-    return codes, np.flatnonzero((codes < PLAIN.start) | (codes >= PLAIN.stop))
+    return codes, ((codes < PLAIN.start) | (codes >= PLAIN.stop)).nonzero()[0]
 
 
 def _compose(text: str) -> str:
@@ -74,7 +74,7 @@ def _normalize(
     for i in unusual:
         capacity += (form[given[i], 1] != 0) * (LONGEST_FORM - 1)
     codes, origin = np.empty(capacity, np.uint32), np.empty(capacity, np.int32)
-    starts, disguises = np.zeros(len(given_starts), np.int64), np.zeros(len(given_starts) - 1, np.int32)
+    starts, disguises = np.zeros(len(given_starts), np.int64), np.zeros(len(given_starts) - 1, np.int64)
     size = next_unusual = 0
     for text in range(len(disguises)):
         first, stop = given_starts[text], given_starts[text + 1]

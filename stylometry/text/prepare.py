@@ -72,9 +72,8 @@ def unsplit_tokens(
     scanned = scan(text, take(text.characters.lower, text.codes), lexicon)
     keep = clean(text, scanned, cleanup, lexicon)
     kept = _write_kept(scanned, keep, int(np.count_nonzero(keep)), text.codes, text.origin, text.characters.kind)
-    types = _number_types(kept.hashes, kept.kind, kept.token_starts)
-    # The copies free the unused room. In the kernel they would take longer to compile.
-    types = types._replace(type_hashes=types.type_hashes.copy(), type_tokens=types.type_tokens.copy())
+    table = np.zeros(1 << (len(kept.kind) * 5 // 4).bit_length(), np.int32)  # at most four fifths full
+    types = _number_types(kept.hashes, kept.kind, kept.token_starts, table)
     unsplit = Tokens(
         chars=kept.chars,
         lower=take(text.characters.lower, kept.chars),
@@ -86,7 +85,12 @@ def unsplit_tokens(
         kind=kept.kind,
         case=kept.case,
         token_starts=kept.token_starts,
-        **types._asdict(),
+        type_ids=types.type_ids,
+        # The copies free the unused room. In the kernel they would take longer to compile.
+        type_hashes=types.type_hashes.copy(),
+        type_tokens=types.type_tokens.copy(),
+        word_ids=types.word_ids,
+        word_starts=types.word_starts,
         sentence_starts=kept.token_starts,
         text_sentences=np.arange(len(kept.token_starts), dtype=np.int64),
     )
@@ -162,12 +166,9 @@ def _write_kept(
 
 
 @kernel
-def _number_types(hashes: np.ndarray, kind: np.ndarray, token_starts: np.ndarray) -> _Types:
-    """Number the distinct hashes in the order of their first use, with an open-addressing table."""
-    slots = 64
-    while slots <= len(hashes) + len(hashes) // 4:
-        slots *= 2
-    table, mask = np.zeros(slots, np.int32), np.uint64(slots - 1)  # a slot holds a type id + 1
+def _number_types(hashes: np.ndarray, kind: np.ndarray, token_starts: np.ndarray, table: np.ndarray) -> _Types:
+    """Number the distinct hashes in the order of their first use. A slot of the hash `table` holds a type id + 1."""
+    mask = np.uint64(len(table) - 1)
     type_ids, word_ids = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int32)
     type_hashes, type_tokens = np.empty(len(hashes), np.uint64), np.empty(len(hashes), np.int32)
     word_starts = np.zeros(len(token_starts), np.int64)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stylometry.errors import StylometryError
-from stylometry.runtime.jit import kernel
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.hashing import mix, starts_of
 
 SEED = np.uint64(0x5851F42D4C957F2D)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.features.core.base import Batch, Column, Family
-from stylometry.features.core.counting import stack_columns
+from stylometry.features.core.counting import run_lengths
 from stylometry.features.families.shape import marks as shape_marks
 from stylometry.features.families.shape import sentences as shape_sentences
 from stylometry.features.families.shape import words as shape_words
@@ -32,9 +32,8 @@ class Shape(Family):
 
     def dense(self, batch: Batch) -> np.ndarray:
         tokens = batch.tokens
-        spelling, marks = spell(tokens, self.count_syllables(tokens)), shape_marks.mark_classes(tokens)
-        measures = shape_sentences.measure(tokens, spelling, marks)
-        measures |= shape_words.measure(tokens, spelling, measures["sentence_length_mean"])
-        measures |= shape_marks.measure(tokens, marks)
-        measures["words"] = np.diff(tokens.word_starts)
-        return stack_columns(measures, _COLUMNS)
+        spelling = spell(tokens, self.count_syllables(tokens))
+        of_marks, marks = shape_marks.measure(tokens)
+        of_sentences = shape_sentences.measure(tokens, spelling, marks)
+        of_words = shape_words.measure(tokens, spelling, of_sentences[:, shape_sentences.SENTENCE_LENGTH].copy())
+        return np.concatenate([run_lengths(tokens.word_starts)[:, None], of_sentences, of_words, of_marks], axis=1)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from stylometry.features.core.base import Column
-from stylometry.features.core.counting import Measures, per_100_words, ratio, tally
-from stylometry.text.hashing import positions_in
+from stylometry.features.core.counting import per_100_words, quotient
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.tokens import PUNCTUATION, SYMBOL, Tokens, counts_as_word, encode
 
 # Column name, what it is called, and the characters that begin such a token. A pair of brackets counts once.
@@ -35,7 +35,11 @@ _MARKS = (
 _CLASS = {name: number for number, (name, _, _) in enumerate(_MARKS, 1)}  # 0 is for words
 _CLOSER = len(_MARKS) + 1  # the class of closing brackets, which have no column
 _FIRSTS = encode("".join(firsts for _, _, firsts in _MARKS) + ")]}")
-_FIRST_CLASSES = np.array([_CLASS[name] for name, _, firsts in _MARKS for _ in firsts] + [_CLOSER] * 3)
+_CLASS_OF_FIRST = np.zeros(_FIRSTS.max() + 1, np.uint8)  # by code point, and 0 for the characters that are not listed
+_CLASS_OF_FIRST[_FIRSTS] = [_CLASS[name] for name, _, firsts in _MARKS for _ in firsts] + [_CLOSER] * 3
+_FULL_STOP, _QUESTION, _EXCLAMATION = _CLASS["full_stops"], _CLASS["question_marks"], _CLASS["exclamation_marks"]
+_ELLIPSIS, _REPEATED = _CLASS["ellipses"], _CLASS["repeated_marks"]
+_OTHER_MARK, _OTHER_SYMBOL = _CLASS["other_marks"], _CLASS["other_symbols"]
 _QUOTED_RUNS = {"ellipses": ("...",), "repeated_marks": ("!!", "!!!", "??", "???")}
 
 COMMA = _CLASS["commas"]
@@ -54,30 +58,45 @@ COLUMNS = (
     ),
     *(per_100_words(name, what, quotes=_QUOTED_RUNS.get(name, tuple(firsts))) for name, what, firsts in _MARKS),
 )
+_ALL_MARKS, _KINDS, _FIRST_RATE = range(3)  # places in `COLUMNS`
 
 
-def mark_classes(tokens: Tokens) -> np.ndarray:
-    """int32 [types]: the class of each mark or symbol, and 0 for a word."""
-    marks = np.flatnonzero(~counts_as_word(tokens.kind[tokens.type_tokens]))
-    first = tokens.type_tokens[marks]
-    of_mark = np.where(tokens.kind[first] == SYMBOL, _CLASS["other_symbols"], _CLASS["other_marks"])
-    position = positions_in(_FIRSTS, tokens.chars[tokens.begin[first]])
-    of_mark[position >= 0] = _FIRST_CLASSES[position[position >= 0]]
-    is_run = tokens.end[first] - tokens.begin[first] > 1
-    asks_or_exclaims = (of_mark == _CLASS["question_marks"]) | (of_mark == _CLASS["exclamation_marks"])
-    of_mark[is_run & (of_mark == _CLASS["full_stops"])] = _CLASS["ellipses"]
-    of_mark[is_run & asks_or_exclaims] = _CLASS["repeated_marks"]
-    classes = np.zeros(len(tokens.type_tokens), np.int32)
-    classes[marks] = of_mark
-    return classes
+def measure(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+    """The values of `COLUMNS`, and the class of each token (uint8), which is 0 for a word."""
+    values, classes = np.zeros((tokens.size, len(COLUMNS))), np.zeros(len(tokens.kind), np.uint8)
+    arrays = tokens.chars, tokens.begin, tokens.end, tokens.kind, tokens.token_starts, tokens.word_starts
+    _count_marks(*arrays, _CLASS_OF_FIRST, classes, values)
+    return values, classes
 
 
-def measure(tokens: Tokens, classes: np.ndarray) -> Measures:
-    hundreds_of_words = np.diff(tokens.word_starts) / 100
-    counts = tally(tokens.type_ids, tokens.token_starts, classes, _CLOSER + 1)[:, 1:_CLOSER]
-    is_mark = (tokens.kind[tokens.type_tokens] == PUNCTUATION).astype(np.int32)
-    return {
-        "punctuation": ratio(tally(tokens.type_ids, tokens.token_starts, is_mark, 2)[:, 1], hundreds_of_words),
-        "punctuation_kinds": np.count_nonzero(counts, axis=1),
-        **dict(zip(_CLASS, ratio(counts.T, hundreds_of_words), strict=True)),
-    }
+@kernel
+def _count_marks(
+    chars: np.ndarray,
+    begin: np.ndarray,
+    end: np.ndarray,
+    kind: np.ndarray,
+    token_starts: np.ndarray,
+    word_starts: np.ndarray,
+    class_of_first: np.ndarray,
+    classes: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    for text in range(len(values)):
+        for t in range(unsigned(token_starts[text]), unsigned(token_starts[text + 1])):
+            if counts_as_word(kind[t]):
+                continue
+            first = chars[unsigned(begin[t])]
+            mark = np.int64(class_of_first[first if first < len(class_of_first) else unsigned(0)])
+            if mark == 0:
+                mark = _OTHER_SYMBOL if kind[t] == SYMBOL else _OTHER_MARK
+            elif (end[t] - begin[t] > 1) & ((mark == _FULL_STOP) | (mark == _QUESTION) | (mark == _EXCLAMATION)):
+                mark = _ELLIPSIS if mark == _FULL_STOP else _REPEATED
+            classes[t] = mark
+            values[text, _ALL_MARKS] += kind[t] == PUNCTUATION
+            if mark != _CLOSER:
+                values[text, _FIRST_RATE + mark - 1] += 1
+        hundreds_of_words = (word_starts[text + 1] - word_starts[text]) / 100
+        values[text, _ALL_MARKS] = quotient(values[text, _ALL_MARKS], hundreds_of_words)
+        for column in range(_FIRST_RATE, values.shape[1]):
+            values[text, _KINDS] += values[text, column] > 0
+            values[text, column] = quotient(values[text, column], hundreds_of_words)

@@ -1,14 +1,16 @@
 """The part of `shape` that looks at sentences. A sentence without a word is not counted."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from stylometry.features.core.base import Column
-from stylometry.features.core.counting import Measures, moments, per_100_words, previous_uses, ratio, share_true
+from stylometry.features.core.counting import as_matrix, moments_of, per_100_words, ratio, row_type
 from stylometry.features.families.shape.marks import COMMA, LAST_STOP
 from stylometry.features.families.shape.spelling import ING, Spelling, types_among
-from stylometry.text.arrays import count_true, take
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.languages.english.spelling import AND_OR, FORMS_OF_I
-from stylometry.text.tokens import LOWER_CASE, TITLE_CASE, WORD, Tokens, counts_as_word, decode
+from stylometry.text.tokens import LOWER_CASE, TITLE_CASE, WORD, Tokens, counts_as_word
 
 _SHORT, _LONG = 8, 30  # words: about the shortest and the longest sixth of sentences in ordinary prose
 _MEDIUM_MIN, _MEDIUM_MAX = 15, 25  # words
@@ -106,89 +108,119 @@ COLUMNS = (
         rate=True,
     ),
 )
+_ROW = row_type(COLUMNS)
+_DIVISORS = 4
+_ONE, _SENTENCES, _LATER_SENTENCES, _HUNDREDS_OF_WORDS = range(_DIVISORS)
+_BY_KIND = {"share": _SENTENCES, "frequency": _HUNDREDS_OF_WORDS}
+_BY_NAME = {"repeated_openers": _LATER_SENTENCES, "echoed_openers": _LATER_SENTENCES, "opener_length": _SENTENCES}
+_DIVISOR_OF_COLUMN = np.array([_BY_NAME.get(column.name, _BY_KIND.get(column.kind, _ONE)) for column in COLUMNS])
+SENTENCE_LENGTH = [column.name for column in COLUMNS].index("sentence_length_mean")
+# A script without capitals has no small letters either. No letter beyond this table has a case.
+_IS_SMALL = np.char.islower(np.arange(0x1F000, dtype=np.uint32).view("U1"))
 
 
-def measure(tokens: Tokens, spelling: Spelling, marks: np.ndarray) -> Measures:
-    """`marks` is what `mark_classes` gives."""
-    hundreds_of_words = np.diff(tokens.word_starts) / 100
-    # One more place than tokens, so that "the token after" always exists; it counts as the start of a sentence.
-    mark = np.append(take(marks.astype(np.int8), tokens.type_ids), np.int8(0))
-    opens = np.zeros(len(mark), np.bool_)
-    opens[tokens.sentence_starts] = True
+class _Types(NamedTuple):
+    """One value for each type."""
 
-    phrase_first, phrase_stop = _phrases(counts_as_word(tokens.kind), opens)
-    phrase_length = phrase_stop - phrase_first
-    phrases = moments(phrase_length, np.searchsorted(phrase_first, tokens.token_starts))
-
-    sentence_phrases = np.searchsorted(phrase_first, tokens.sentence_starts)
-    has_words = np.diff(sentence_phrases) > 0
-    first_phrase = sentence_phrases[:-1][has_words]
-    opener = phrase_first[first_phrase]
-    starts = np.searchsorted(opener, tokens.token_starts)
-    sentences = np.diff(starts)
-    words = np.diff(np.append(0, np.cumsum(phrase_length))[sentence_phrases])[has_words]
-    length = moments(words, starts)
-
-    comma = (mark == COMMA) & ~opens
-    sentence_commas = count_true(mark == COMMA, tokens.sentence_starts)[has_words]
-    commas = moments(sentence_commas, starts)
-    after_comma = np.flatnonzero(comma[:-1] & ~opens[1:]) + 1
-    comma_starts = np.searchsorted(after_comma, tokens.token_starts)
-    after_types = tokens.type_ids[after_comma]
-    stops = count_true((mark > 0) & (mark <= LAST_STOP), tokens.sentence_starts)[has_words]
-
-    inner = (tokens.case == TITLE_CASE) & (tokens.end - tokens.begin > 1)
-    inner[opener] = False
-    small_i = take(types_among(tokens, FORMS_OF_I), tokens.type_ids)
-    small_i &= tokens.case == LOWER_CASE
-    opener_types = tokens.type_ids[opener]
-    earlier = previous_uses(opener_types, len(tokens.type_hashes))
-    repeated = earlier >= np.repeat(starts[:-1], sentences)
-    return {
-        "sentences": sentences,
-        "sentence_length_mean": length.mean,
-        "sentence_length_spread": length.std,
-        "sentence_length_variation": length.std / length.mean,
-        "sentence_length_skew": length.skew,
-        "sentence_length_min": length.min,
-        "sentence_length_max": length.max,
-        "sentence_length_change": length.change,
-        "sentence_length_relative_change": length.change / length.mean,
-        "sentence_length_persistence": length.persistence,
-        "sentence_length_trend": length.trend,
-        "short_sentences": share_true(words <= _SHORT, starts),
-        "middling_sentences": share_true((words >= _MEDIUM_MIN) & (words <= _MEDIUM_MAX), starts),
-        "long_sentences": share_true(words >= _LONG, starts),
-        "phrase_length_mean": phrases.mean,
-        "phrase_length_spread": phrases.std,
-        "phrase_length_max": phrases.max,
-        "commas_per_sentence": commas.mean,
-        "commas_per_sentence_spread": commas.std,
-        "commaless_sentences": share_true(sentence_commas == 0, starts),
-        "lead_in_commas": share_true(
-            comma[phrase_stop[first_phrase]] & (phrase_length[first_phrase] <= _LEAD_IN), starts
-        ),
-        "comma_and": ratio(count_true(types_among(tokens, AND_OR)[after_types], comma_starts), hundreds_of_words),
-        "comma_ing": ratio(count_true(spelling.ending[after_types] == ING, comma_starts), hundreds_of_words),
-        "unclosed_sentences": share_true(stops == 0, starts),
-        "lower_case_starts": share_true(_in_lower_case(tokens, opener), starts),
-        "inner_capitals": ratio(count_true(inner, tokens.token_starts), hundreds_of_words),
-        "lower_case_i": ratio(count_true(small_i, tokens.token_starts), hundreds_of_words),
-        "repeated_openers": ratio(count_true(repeated, starts), sentences - 1),
-        "echoed_openers": ratio(count_true(repeated & (earlier == np.arange(len(opener)) - 1), starts), sentences - 1),
-        "opener_length": moments(spelling.length[opener_types], starts).mean,
-    }
+    length: np.ndarray
+    ending: np.ndarray
+    is_and_or: np.ndarray
+    is_form_of_i: np.ndarray
+    last_opened: np.ndarray  # working space: 1 + the number of the last sentence that it opened
 
 
-def _phrases(is_word: np.ndarray, opens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each unbroken run of words within a sentence begins and stops, in tokens."""
-    here, before = np.append(is_word, False), np.append(False, is_word)
-    return np.flatnonzero(here & (opens | ~before)), np.flatnonzero(before & (opens | ~here))
+def measure(tokens: Tokens, spelling: Spelling, marks: np.ndarray) -> np.ndarray:
+    """The values of `COLUMNS`. `marks` holds the class of each token, as `marks.measure` gives it."""
+    rows, last_opened = np.zeros(tokens.size, _ROW), np.zeros(len(spelling.length), np.int64)
+    types = _Types(
+        spelling.length, spelling.ending, types_among(tokens, AND_OR), types_among(tokens, FORMS_OF_I), last_opened
+    )
+    divisors = np.empty((tokens.size, _DIVISORS))
+    _fill_rows(tokens, types, marks, _IS_SMALL, rows, divisors)
+    return ratio(as_matrix(rows), divisors.take(_DIVISOR_OF_COLUMN, axis=1))
 
 
-def _in_lower_case(tokens: Tokens, which: np.ndarray) -> np.ndarray:
-    """Whether these tokens begin with a small letter. A script without capitals has no small letters either."""
-    lower = (tokens.case[which] == LOWER_CASE) & (tokens.kind[which] == WORD)
-    firsts, places = np.unique(tokens.chars[tokens.begin[which[lower]]], return_inverse=True)
-    lower[lower] = np.array([first.islower() for first in decode(firsts)], np.bool_)[places]
-    return lower
+@kernel
+def _fill_rows(
+    tokens: Tokens, types: _Types, marks: np.ndarray, is_small: np.ndarray, rows: np.ndarray, divisors: np.ndarray
+) -> None:
+    """Fill `rows`, which start as zeros, with moments and counts, and `divisors` with what turns counts into rates.
+
+    A phrase is an unbroken run of words within a sentence.
+    """
+    ids, kind, case, begin, end = tokens.type_ids, tokens.kind, tokens.case, tokens.begin, tokens.end
+    type_length, ending, is_and_or, is_form_of_i, last_opened = types
+    lengths, comma_counts, phrase_lengths = np.empty(len(ids)), np.empty(len(ids)), np.empty(len(ids) + 1)
+    sentence = 0  # counts through the whole batch
+    for text in range(len(rows)):
+        row, first_sentence, phrases = rows[text], sentence, 0
+        for number in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
+            first, stop = tokens.sentence_starts[number], tokens.sentence_starts[number + 1]
+            words = commas = stops = run = capitals = small_i = 0
+            for place in range(first, stop):
+                t = unsigned(place)
+                capitals += (case[t] == TITLE_CASE) & (end[t] - begin[t] > 1)
+                small_i += is_form_of_i[unsigned(ids[t])] & (case[t] == LOWER_CASE)
+                if counts_as_word(kind[t]):
+                    run += 1
+                    continue
+                if marks[t] == COMMA:
+                    commas += 1
+                    row["lead_in_commas"] += (words == 0) & (run > 0) & (run <= _LEAD_IN)
+                    if (place > first) & (place + 1 < stop):
+                        row["comma_and"] += is_and_or[ids[place + 1]]
+                        row["comma_ing"] += ending[ids[place + 1]] == ING
+                stops += marks[t] <= LAST_STOP
+                phrase_lengths[phrases] = run  # kept only if there is a phrase
+                phrases, words, run = phrases + (run > 0), words + run, 0
+            phrase_lengths[phrases] = run
+            phrases, words = phrases + (run > 0), words + run
+            if words == 0:
+                continue
+            t = unsigned(first)
+            while not counts_as_word(kind[t]):
+                t += unsigned(1)
+            opener, letter = ids[t], tokens.chars[begin[t]]
+            lengths[sentence], comma_counts[sentence] = words, commas
+            row["short_sentences"] += words <= _SHORT
+            row["middling_sentences"] += (words >= _MEDIUM_MIN) & (words <= _MEDIUM_MAX)
+            row["long_sentences"] += words >= _LONG
+            row["commaless_sentences"] += commas == 0
+            row["unclosed_sentences"] += stops == 0
+            if (case[t] == LOWER_CASE) & (kind[t] == WORD) & (letter < len(is_small)):
+                row["lower_case_starts"] += is_small[letter]
+            row["inner_capitals"] += capitals - ((case[t] == TITLE_CASE) & (end[t] - begin[t] > 1))
+            row["lower_case_i"] += small_i
+            row["repeated_openers"] += last_opened[opener] > first_sentence
+            row["echoed_openers"] += (last_opened[opener] > first_sentence) & (last_opened[opener] == sentence)
+            row["opener_length"] += type_length[opener]
+            sentence += 1
+            last_opened[opener] = sentence
+        _fill_moments(
+            row, lengths[first_sentence:sentence], phrase_lengths[:phrases], comma_counts[first_sentence:sentence]
+        )
+        row["sentences"] = sentence - first_sentence
+        divisors[text, _ONE] = 1
+        divisors[text, _SENTENCES] = sentence - first_sentence
+        divisors[text, _LATER_SENTENCES] = sentence - first_sentence - 1
+        divisors[text, _HUNDREDS_OF_WORDS] = (tokens.word_starts[text + 1] - tokens.word_starts[text]) / 100
+
+
+@kernel
+def _fill_moments(row: np.void, lengths: np.ndarray, phrase_lengths: np.ndarray, comma_counts: np.ndarray) -> None:
+    length, phrases, commas = moments_of(lengths), moments_of(phrase_lengths), moments_of(comma_counts)
+    row["sentence_length_mean"] = length.mean
+    row["sentence_length_spread"] = length.std
+    row["sentence_length_variation"] = length.std / length.mean
+    row["sentence_length_skew"] = length.skew
+    row["sentence_length_min"] = length.min
+    row["sentence_length_max"] = length.max
+    row["sentence_length_change"] = length.change
+    row["sentence_length_relative_change"] = length.change / length.mean
+    row["sentence_length_persistence"] = length.persistence
+    row["sentence_length_trend"] = length.trend
+    row["phrase_length_mean"] = phrases.mean
+    row["phrase_length_spread"] = phrases.std
+    row["phrase_length_max"] = phrases.max
+    row["commas_per_sentence"] = commas.mean
+    row["commas_per_sentence_spread"] = commas.std

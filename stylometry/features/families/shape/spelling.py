@@ -1,5 +1,6 @@
 """Length, syllables and suffix of each distinct token of a batch, so that a repeated word is examined only once."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -59,19 +60,20 @@ class Spelling(NamedTuple):
 
 
 def spell(tokens: Tokens, syllables: np.ndarray) -> Spelling:
-    first = tokens.type_tokens
-    begin, end, kind = tokens.begin[first], tokens.end[first], tokens.kind[first]
-    spelling = Spelling(*np.zeros((len(Spelling._fields), len(first)), np.int32))
-    spelling.length[:] = np.where(counts_as_word(kind), np.minimum(end - begin, LONGEST_WORD), 0)
-    spelling.syllables[:] = syllables
-    _fill_spelling(tokens.lower, begin, end, kind == WORD, _SUFFIXES, _FIRST_SUFFIX, spelling)
-    spelling.ending[types_among(tokens, english.S_CONTRACTIONS)] = CONTRACTION
+    length, ending, hyphenated = (np.zeros(len(syllables), np.int32) for _ in range(3))
+    spelling = Spelling(length, syllables, ending, hyphenated)
+    arrays = tokens.lower, tokens.begin, tokens.end, tokens.kind, tokens.type_tokens
+    _fill_spelling(*arrays, _SUFFIXES, _FIRST_SUFFIX, spelling)
+    ending[types_among(tokens, english.S_CONTRACTIONS)] = CONTRACTION
     return spelling
 
 
 def types_among(tokens: Tokens, words: tuple[str, ...]) -> np.ndarray:
     """bool [types]: which types are among these lower-case `words`."""
-    return positions_in(hash_strings(words), tokens.type_hashes) >= 0
+    return positions_in(_hashes_of(words), tokens.type_hashes) >= 0
+
+
+_hashes_of = cache(hash_strings)
 
 
 @kernel
@@ -79,23 +81,28 @@ def _fill_spelling(
     codes: np.ndarray,
     begin: np.ndarray,
     end: np.ndarray,
-    is_plain_word: np.ndarray,
+    kind: np.ndarray,
+    type_tokens: np.ndarray,
     suffixes: np.ndarray,
     first_suffix: np.ndarray,
     spelling: Spelling,
 ) -> None:
-    """Fill the fields `ending` and `hyphenated`."""
-    for word in range(len(begin)):
-        if not is_plain_word[word]:
+    """Fill all fields but `syllables`."""
+    lengths, _, endings, hyphenated = spelling
+    for word in range(len(type_tokens)):
+        t = unsigned(type_tokens[word])
+        length = end[t] - begin[t]
+        lengths[word] = min(length, LONGEST_WORD) * counts_as_word(kind[t])
+        if kind[t] != WORD:
             continue
         tail, has_hyphen = 0, False
-        for i in range(begin[word], end[word]):
+        for i in range(begin[t], end[t]):
             code = codes[unsigned(i)]
             has_hyphen |= code == _HYPHEN
             tail = (tail << _LETTER_BITS | (code if code < _LETTER_MASK else _LETTER_MASK)) & _TAIL_MASK
-        spelling.hyphenated[word] = has_hyphen
+        hyphenated[word] = has_hyphen
         for row in range(first_suffix[tail & _LETTER_MASK], first_suffix[(tail & _LETTER_MASK) + 1]):
             suffix = suffixes[row]
-            if tail & suffix["mask"] == suffix["tail"] and end[word] - begin[word] >= suffix["shortest_word"]:
-                spelling.ending[word] = suffix["ending"]
+            if tail & suffix["mask"] == suffix["tail"] and length >= suffix["shortest_word"]:
+                endings[word] = suffix["ending"]
                 break

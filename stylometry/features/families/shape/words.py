@@ -3,10 +3,9 @@
 import numpy as np
 
 from stylometry.features.core.base import Column
-from stylometry.features.core.counting import Measures, moments, per_100_words, ratio, tally
+from stylometry.features.core.counting import as_matrix, per_100_words, quotient, row_type
 from stylometry.features.families.shape.spelling import ENDING_COLUMNS, LONGEST_WORD, Spelling
-from stylometry.features.families.shape.syllables import MAX_SYLLABLES
-from stylometry.text.arrays import count_true, take
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.tokens import NUMBER, UPPER_CASE, URL, Tokens
 
 _SHORT, _LONG = 3, 7  # 7 is where LIX and RIX call a word long
@@ -99,44 +98,89 @@ COLUMNS = (
     _readability("lix", "reading difficulty (LIX)", "words/sentence + 100 long words/word", "20 to 70"),
     _readability("rix", "number of long words in a sentence (RIX)", "long words / sentences", "0 to 12"),
 )
+_ROW = row_type(COLUMNS)
+_NAMES = [column.name for column in COLUMNS]
+_FIRST_LENGTH, _FIRST_ENDING = _NAMES.index("word_length_1"), _NAMES.index(ENDING_COLUMNS[0].name)
+_ENDINGS = len(ENDING_COLUMNS)
 
 
-def measure(tokens: Tokens, spelling: Spelling, sentence_length: np.ndarray) -> Measures:
-    ids, starts = tokens.word_ids, tokens.word_starts
-    words = np.diff(starts)
-    per_word, hundreds_of_words = ratio(np.ones(len(words)), words), words / 100
-    length = moments(take(spelling.length, ids), starts)
-    curve = tally(ids, starts, np.minimum(spelling.length, _CURVE), _CURVE + 1)
-    endings = ratio(tally(ids, starts, spelling.ending, len(ENDING_COLUMNS) + 1).T, hundreds_of_words)
-    capitals = np.flatnonzero(tokens.case == UPPER_CASE)
-    capitals = capitals[tokens.end[capitals] - tokens.begin[capitals] > 1]
-    long_words = curve[:, _LONG:].sum(axis=1) * per_word
+def measure(tokens: Tokens, spelling: Spelling, sentence_length: np.ndarray) -> np.ndarray:
+    """The values of `COLUMNS`."""
+    rows = np.empty(tokens.size, _ROW)
+    values = as_matrix(rows)
+    arrays = tokens.word_ids, tokens.word_starts, tokens.kind, tokens.case, tokens.begin, tokens.end
+    _fill_rows(*arrays, tokens.token_starts, spelling, sentence_length, rows, values)
+    return values
 
-    by_syllables = tally(ids, starts, spelling.syllables, MAX_SYLLABLES + 1)
-    per_english_word = np.where(by_syllables[:, 1:].sum(axis=1) >= _ENGLISH_SHARE * words, per_word, np.nan)
-    syllables = by_syllables @ np.maximum(np.arange(MAX_SYLLABLES + 1), 1) * per_english_word
-    polysyllables = by_syllables[:, _POLYSYLLABLE:].sum(axis=1) * per_english_word
-    return {
-        "word_length_mean": length.mean,
-        "word_length_spread": length.std,
-        "word_length_change": length.change,
-        "short_words": curve[:, : _SHORT + 1].sum(axis=1) * per_word,
-        "long_words": long_words,
-        **{f"word_length_{n}": curve[:, n] * per_word for n in range(1, _CURVE)},
-        f"word_length_{_CURVE}_plus": curve[:, _CURVE] * per_word,
-        "hyphenated_words": ratio(tally(ids, starts, spelling.hyphenated, 2)[:, 1], hundreds_of_words),
-        "numbers": ratio(count_true(tokens.kind == NUMBER, tokens.token_starts), hundreds_of_words),
-        "web_addresses": ratio(count_true(tokens.kind == URL, tokens.token_starts), hundreds_of_words),
-        "all_capitals": ratio(np.diff(np.searchsorted(capitals, tokens.token_starts)), hundreds_of_words),
-        **{column.name: rate for column, rate in zip(ENDING_COLUMNS, endings[1:], strict=True)},
-        "syllables_mean": syllables,
-        "polysyllables": polysyllables,
-        "flesch_reading_ease": 206.835 - 1.015 * sentence_length - 84.6 * syllables,
-        "flesch_kincaid_grade": 0.39 * sentence_length + 11.8 * syllables - 15.59,
-        "gunning_fog": 0.4 * (sentence_length + 100 * polysyllables),
-        "smog": 1.043 * np.sqrt(30 * polysyllables * sentence_length) + 3.1291,
-        "automated_readability_index": 4.71 * length.mean + 0.5 * sentence_length - 21.43,
-        "coleman_liau_index": 5.88 * length.mean - 29.6 / sentence_length - 15.8,
-        "lix": sentence_length + 100 * long_words,
-        "rix": long_words * sentence_length,
-    }
+
+@kernel
+def _fill_rows(
+    ids: np.ndarray,
+    starts: np.ndarray,
+    kind: np.ndarray,
+    case: np.ndarray,
+    begin: np.ndarray,
+    end: np.ndarray,
+    token_starts: np.ndarray,
+    spelling: Spelling,
+    sentence_lengths: np.ndarray,
+    rows: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    """`values` is `rows` as a matrix, for the columns that come in series."""
+    type_length, type_syllables, type_ending, is_hyphenated = spelling
+    curve, endings = np.empty(_CURVE + 1, np.int64), np.empty(_ENDINGS + 1, np.int64)
+    for text in range(len(rows)):
+        row, words = rows[text], starts[text + 1] - starts[text]
+        per_word, hundreds_of_words = quotient(1.0, float(words)), words / 100 if words else np.nan
+        for i in range(_CURVE + 1):
+            curve[i] = 0
+        for i in range(_ENDINGS + 1):
+            endings[i] = 0
+        letters = squares = changes = previous = hyphenated = syllable_count = english = polysyllable_count = 0
+        for w in range(unsigned(starts[text]), unsigned(starts[text + 1])):
+            word = unsigned(ids[w])
+            length, count = np.int64(type_length[word]), np.int64(type_syllables[word])
+            letters, squares = letters + length, squares + length * length
+            changes, previous = changes + abs(length - previous) * (previous > 0), length
+            curve[unsigned(min(length, _CURVE))] += 1
+            endings[unsigned(type_ending[word])] += 1
+            hyphenated += is_hyphenated[word]
+            syllable_count += count + (count == 0)
+            english += count > 0
+            polysyllable_count += count >= _POLYSYLLABLE
+        numbers = addresses = capitals = short_count = long_count = 0
+        for t in range(unsigned(token_starts[text]), unsigned(token_starts[text + 1])):
+            numbers += kind[t] == NUMBER
+            addresses += kind[t] == URL
+            capitals += (case[t] == UPPER_CASE) & (end[t] - begin[t] > 1)
+        for i in range(1, _CURVE + 1):
+            values[text, _FIRST_LENGTH + i - 1] = curve[i] * per_word
+            short_count += curve[i] * (i <= _SHORT)
+            long_count += curve[i] * (i >= _LONG)
+        for i in range(_ENDINGS):
+            values[text, _FIRST_ENDING + i] = endings[i + 1] / hundreds_of_words
+
+        per_english_word = per_word if english >= _ENGLISH_SHARE * words else np.nan
+        word_length, sentence_length = quotient(float(letters), float(words)), sentence_lengths[text]
+        syllables, polysyllables = syllable_count * per_english_word, polysyllable_count * per_english_word
+        long_words = long_count * per_word
+        row["word_length_mean"] = word_length
+        row["word_length_spread"] = np.sqrt(float(words * squares - letters * letters)) / words if words > 1 else np.nan
+        row["word_length_change"] = quotient(float(changes), words - 1.0)
+        row["short_words"] = short_count * per_word
+        row["long_words"] = long_words
+        row["hyphenated_words"] = hyphenated / hundreds_of_words
+        row["numbers"] = numbers / hundreds_of_words
+        row["web_addresses"] = addresses / hundreds_of_words
+        row["all_capitals"] = capitals / hundreds_of_words
+        row["syllables_mean"] = syllables
+        row["polysyllables"] = polysyllables
+        row["flesch_reading_ease"] = 206.835 - 1.015 * sentence_length - 84.6 * syllables
+        row["flesch_kincaid_grade"] = 0.39 * sentence_length + 11.8 * syllables - 15.59
+        row["gunning_fog"] = 0.4 * (sentence_length + 100 * polysyllables)
+        row["smog"] = 1.043 * np.sqrt(30 * polysyllables * sentence_length) + 3.1291
+        row["automated_readability_index"] = 4.71 * word_length + 0.5 * sentence_length - 21.43
+        row["coleman_liau_index"] = 5.88 * word_length - 29.6 / sentence_length - 15.8
+        row["lix"] = sentence_length + 100 * long_words
+        row["rix"] = long_words * sentence_length
