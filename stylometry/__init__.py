@@ -61,7 +61,8 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _MODULE_OF:
             raise AttributeError(f"module 'stylometry' has no attribute {name!r}")
-        return getattr(import_module(f"stylometry.{_MODULE_OF[name]}"), name)
+        value = globals()[name] = getattr(import_module(f"stylometry.{_MODULE_OF[name]}"), name)
+        return value
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

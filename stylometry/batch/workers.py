@@ -1,9 +1,9 @@
 """Applies one function to a stream of chunks, in this process or in a pool, and keeps their order."""
 
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
-from functools import lru_cache
+from collections.abc import Callable, Generator, Iterable
+from contextlib import ExitStack
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -63,7 +63,7 @@ def map_chunks(
 
     The work stays in this process until the input is known to be large enough for a pool.
     """
-    chunks, seen, is_first = iter(chunks), 0, True
+    chunks, seen = iter(chunks), 0
     with ExitStack() as limits:
         for tag, texts in chunks:
             seen += sum(map(len, texts))
@@ -74,9 +74,8 @@ def map_chunks(
                 return
             if texts:  # for each chunk, because the one before may have loaded another library
                 _limit_threads(limits)
-            with _with_second_compiler(compute, jobs) if is_first else nullcontext():
+            with ExitStack() as helper, before_compiling(partial(_start_helper, compute, jobs, helper)):
                 answer = compute(texts)
-            is_first &= not texts
             yield tag, answer
 
 
@@ -94,15 +93,9 @@ def _limit_threads(limits: ExitStack) -> None:
             limits.callback(library.set_num_threads, threads)
 
 
-@contextmanager
-def _with_second_compiler(compute: Callable[..., Any], jobs: int | None) -> Iterator[None]:
-    """If this block has to compile kernels, let a second process run the work's `compile_ahead` until it ends."""
+def _start_helper(compute: Callable[..., Any], jobs: int | None, helper: ExitStack) -> None:
+    """Let a second process run the work's `compile_ahead`, if it has one, until `helper` closes."""
+    if hasattr(compute, "compile_ahead") and count_jobs(jobs) > 1:
+        from stylometry.batch.pool import compiling_ahead
 
-    def start() -> None:
-        if hasattr(compute, "compile_ahead") and count_jobs(jobs) > 1:
-            from stylometry.batch.pool import compiling_ahead
-
-            helper.enter_context(compiling_ahead(compute))
-
-    with ExitStack() as helper, before_compiling(start):
-        yield
+        helper.enter_context(compiling_ahead(compute))

@@ -75,9 +75,9 @@ class Judge:
         return rows
 
     def _add_warnings(self, rows: Sequence[Row], scores: Scores) -> None:
-        disguises, words = scores.prepared.disguises, scores.prepared.words
-        for i in (disguises >= np.maximum(_MIN_DISGUISES, _MIN_DISGUISES_PER_WORD * words)).nonzero()[0].tolist():
-            rows[i]["warnings"] = [f"{disguises[i]} look-alike letters, invisible characters or odd forms were undone"]
+        for row, count in zip(rows, scores.prepared.disguises.tolist(), strict=True):
+            if count >= _MIN_DISGUISES and count >= _MIN_DISGUISES_PER_WORD * row["words"]:
+                row["warnings"] = [f"{count} look-alike letters, invisible characters or odd forms were undone"]
         if self.model.asks_detector_first:
             terms = "; its training data are for non-commercial use" if non_commercial(self.model) else ""
             note = f"this model knows only {len(self.model.classes)} generators{terms}"

@@ -86,12 +86,13 @@ class Result:
 
 
 RESULT_FIELDS = tuple(column.name for column in fields(Result))
+_COLUMNS = [(column.name, column.metadata["type"], column.metadata["needs"]) for column in fields(Result)]
 _LISTS_OF_ITEMS = [column.name for column in fields(Result) if column.type == list[Item] | None]
 
 
 def result_columns(present: Collection[str]) -> dict[str, Any]:
     """The type of each field that results have, given which of the options and kinds of model are `present`."""
-    return {one.name: one.metadata["type"] for one in fields(Result) if one.metadata["needs"] in (None, *present)}
+    return {name: kind for name, kind, needs in _COLUMNS if needs is None or needs in present}
 
 
 def result_of(row: Mapping[str, Any]) -> Result:

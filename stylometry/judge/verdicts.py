@@ -30,7 +30,7 @@ def decide(model: Model, scores: Scores, fpr: float | None) -> list[Row]:
     if model.thresholds and fpr:
         # A long text's logit is a mean over windows, which varies less than one window does: the longest band holds.
         limits, logits = model.thresholds.limits(scores.words, fpr), scores.margins[:, 0]
-        for i in np.flatnonzero((logits >= 0) & (logits <= limits)):
+        for i in ((logits >= 0) & (logits <= limits)).nonzero()[0].tolist():
             needed = 1 / (1 + np.exp(-limits[i]))
             reason = f"leans machine, but a false-positive rate of {100 * fpr:.2g}% takes a score above {needed:.3f}"
             verdicts[i] = _undecided("below_threshold", reason)

@@ -134,7 +134,7 @@ class CatBoost(Learner):
 
     def margins(self, x: Any) -> np.ndarray:
         if isinstance(x, np.ndarray) and self._trees:
-            return oblivious_margins(self._trees, x.astype(np.float32, copy=False))
+            return oblivious_margins(self._trees, x)
         import catboost
 
         pool = catboost.Pool(np.asfortranarray(x) if isinstance(x, np.ndarray) else x, thread_count=1)

@@ -1,7 +1,7 @@
 """A small feed-forward network."""
 
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import reduce
 from typing import Any, Self
 
@@ -43,24 +43,24 @@ class Network(Learner):
         self.state = scaling | {"layers": {str(i): {"weights": w, "bias": b} for i, (w, b) in enumerate(layers)}}
         return self
 
-    def _sums(self, values: Any) -> Iterator[np.ndarray]:
+    def _sums(self, values: Any) -> list[np.ndarray]:
         """The input sums of the units of each layer, for standardised inputs."""
+        sums: list[np.ndarray] = []
         for layer in self.state["layers"].values():
+            values = np.maximum(sums[-1], 0, dtype=np.float32) if sums else values
             times = _product if isinstance(values, np.ndarray) else operator.matmul
-            sums = times(values, np.ascontiguousarray(layer["weights"], np.float32)) + layer["bias"]
-            yield sums
-            values = np.maximum(sums, 0, dtype=np.float32)
+            sums.append(times(values, np.ascontiguousarray(layer["weights"], np.float32)) + layer["bias"])
+        return sums
 
     def margins(self, x: Any) -> np.ndarray:
-        *_, last = self._sums(scaled(x, self.state))
-        return last.astype(np.float64)
+        return self._sums(scaled(x, self.state))[-1].astype(np.float64)
 
     def contributions(self, x: Any) -> np.ndarray | None:
         """DeepLIFT's rescale rule (Shrikumar et al., 2017), from the text whose every column is at its mean."""
         if "centre" not in self.state:
             return None
         values, layers = scaled(x, self.state), list(self.state["layers"].values())
-        actual, at_mean = list(self._sums(values)), list(self._sums(np.zeros_like(values[:1])))
+        actual, at_mean = self._sums(values), self._sums(np.zeros_like(values[:1]))
         slopes = layers[-1]["weights"].T.astype(np.float64)[None]
         for layer, sums, start in reversed(list(zip(layers[:-1], actual, at_mean, strict=False))):
             gain, gap = np.maximum(sums, 0) - np.maximum(start, 0), sums - start

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-_ROWS_AT_ONCE = 256  # keeps the arrays [rows, trees, levels] in the CPU cache
+from stylometry.runtime.jit import kernel, unsigned
 
 
 def read_oblivious_trees(model: Mapping[str, Any]) -> dict[str, Any] | None:
@@ -28,22 +28,43 @@ def read_oblivious_trees(model: Mapping[str, Any]) -> dict[str, Any] | None:
     leaves = [np.reshape(tree["leaf_values"], (1 << len(splits[i]), -1)) for i, tree in enumerate(trees)]
     scale, bias = model["scale_and_bias"]
     return {
+        "columns": int(column.max(initial=0)) + 1,
         "column": column,
         "border": border,
         "missing_above": missing_above,
         "first_leaf": np.cumsum([0, *map(len, leaves[:-1])]),
         "leaves": np.vstack(leaves) * float(scale),
-        "bias": np.array(bias or [0], np.float64),
+        "bias": np.zeros(leaves[0].shape[1]) + (bias or 0),
     }
 
 
-def oblivious_margins(trees: Mapping[str, np.ndarray], x: np.ndarray) -> np.ndarray:
+def oblivious_margins(trees: Mapping[str, Any], x: np.ndarray) -> np.ndarray:
     """The margins [rows, width] for float32 [rows, columns]."""
-    margins = np.empty((len(x), trees["leaves"].shape[1]))
-    bits = 1 << np.arange(trees["column"].shape[1])
-    for first in range(0, len(x), _ROWS_AT_ONCE):
-        values = x[first : first + _ROWS_AT_ONCE].take(trees["column"], axis=1)
-        above = (values > trees["border"]) | (np.isnan(values) & trees["missing_above"])
-        leaves = trees["leaves"].take(above @ bits + trees["first_leaf"], axis=0)
-        margins[first : first + _ROWS_AT_ONCE] = leaves.cumsum(axis=1)[:, -1]  # `sum` does not promise an order
+    if x.shape[1] < trees["columns"]:
+        raise ValueError(f"the trees read {trees['columns']} columns, not {x.shape[1]}")
+    margins = np.zeros((len(x), len(trees["bias"])))
+    tests = trees["column"], trees["border"], trees["missing_above"]
+    _add_leaves(*tests, trees["first_leaf"], trees["leaves"], np.ascontiguousarray(x, np.float32), margins)
     return margins + trees["bias"]
+
+
+@kernel
+def _add_leaves(
+    column: np.ndarray,
+    border: np.ndarray,
+    missing_above: np.ndarray,
+    first_leaf: np.ndarray,
+    leaves: np.ndarray,
+    x: np.ndarray,
+    margins: np.ndarray,
+) -> None:
+    for row in range(len(x)):
+        for tree in range(len(column)):
+            leaf = first_leaf[tree]
+            for level in range(column.shape[1]):
+                value = x[row, unsigned(column[tree, level])]
+                leaf += (
+                    np.int64((value > border[tree, level]) | ((value != value) & missing_above[tree, level])) << level
+                )
+            for channel in range(margins.shape[1]):
+                margins[row, channel] += leaves[unsigned(leaf), channel]

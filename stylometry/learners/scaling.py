@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from stylometry.runtime.jit import kernel
+
 MAX_DENSE_COLUMNS = 5000  # 100,000 texts then take 2 GB
 _MAX_DEVIATIONS = 10.0  # so that one rare mark in a short text cannot outweigh all other columns
 
@@ -23,8 +25,19 @@ def scaled(x: Any, state: Mapping[str, Any]) -> Any:
     """`x` standardised and clipped, as float32, with the mean in place of an undefined value."""
     if not isinstance(x, np.ndarray):
         return x.astype(np.float32)
-    standard = np.where(np.isfinite(x), (x - state["centre"]) / state["spread"], 0)
-    return np.minimum(np.maximum(standard, -_MAX_DEVIATIONS), _MAX_DEVIATIONS).astype(np.float32, order="C")
+    if x.shape[1] != len(state["centre"]):
+        raise ValueError(f"the scaling was fitted to {len(state['centre'])} columns, not {x.shape[1]}")
+    standard = np.empty(x.shape, np.float32)
+    _standardise(np.ascontiguousarray(x), state["centre"], state["spread"], standard)
+    return standard
+
+
+@kernel
+def _standardise(x: np.ndarray, centre: np.ndarray, spread: np.ndarray, standard: np.ndarray) -> None:
+    for row in range(len(x)):
+        for column in range(len(centre)):
+            value = (x[row, column] - centre[column]) / spread[column] if abs(x[row, column]) < np.inf else 0.0
+            standard[row, column] = min(max(value, -_MAX_DEVIATIONS), _MAX_DEVIATIONS)
 
 
 def as_dense(x: Any) -> np.ndarray:

@@ -9,6 +9,7 @@ from stylometry.runtime.jit import kernel
 
 _FEATURE, _THRESHOLD, _MISSING_RIGHT, _LEFT, _RIGHT, _VALUE = range(6)  # the columns of a table of nodes
 _CATEGORICAL, _DEFAULT_LEFT, _MISSING_ZERO, _MISSING_NAN = 1, 2, 4, 8  # bits of a node's `decision_type`
+_ARRAYS = 6  # the first fields of `Trees`
 _MIN_ROWS_FOR_VECTORS = 8  # with fewer, it is quicker to follow each row's own path
 
 
@@ -79,27 +80,30 @@ def _rounded_down(thresholds: np.ndarray) -> np.ndarray:
 def walk(nodes: Trees, columns: np.ndarray) -> np.ndarray:
     """The margins [rows, width] for float32 [columns, rows]."""
     margins = np.zeros((columns.shape[1], nodes.width))
-    _add_leaves(nodes, columns, margins)
+    add_leaves = _walk_node_by_node if len(margins) >= _MIN_ROWS_FOR_VECTORS else _walk_row_by_row
+    add_leaves(*nodes[:_ARRAYS], columns, margins)
     return margins
 
 
 @kernel
-def _add_leaves(nodes: Trees, columns: np.ndarray, margins: np.ndarray) -> None:
-    """With many rows, each node tests all of them at once, as vectors."""
-    feature, threshold, missing_right, children, leaf_value, roots, width, _ = nodes
-    places, channel = np.empty(columns.shape[1], np.uint32), 0
+def _walk_node_by_node(
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    missing_right: np.ndarray,
+    children: np.ndarray,
+    leaf_value: np.ndarray,
+    roots: np.ndarray,
+    columns: np.ndarray,
+    margins: np.ndarray,
+) -> None:
+    """Each node tests all rows at once, as vectors."""
+    places, channel = np.empty(len(margins), np.uint32), 0
     for tree in range(len(roots) - 1):
         for row in range(len(places)):
-            place = roots[tree]
-            while len(places) < _MIN_ROWS_FOR_VECTORS and children[place, 0] != place:
-                value = columns[feature[place], row]
-                place = children[
-                    place, np.uint8((value > threshold[place]) | ((value != value) & missing_right[place]))
-                ]
-            places[row] = place
+            places[row] = roots[tree]
         for node in range(roots[tree], roots[tree + 1]):
             here, left, right = np.uint32(node), children[node, 0], children[node, 1]
-            if left == here or len(places) < _MIN_ROWS_FOR_VECTORS:
+            if left == here:
                 break
             values, limit, missing = columns[feature[node]], threshold[node], missing_right[node]
             for row in range(len(places)):
@@ -108,4 +112,35 @@ def _add_leaves(nodes: Trees, columns: np.ndarray, margins: np.ndarray) -> None:
                 places[row] = child if place == here else place
         for row in range(len(places)):
             margins[row, channel] += leaf_value[places[row]]
-        channel = channel + 1 if channel + 1 < width else 0
+        channel = channel + 1 if channel + 1 < margins.shape[1] else 0
+
+
+@kernel
+def _walk_row_by_row(
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    missing_right: np.ndarray,
+    children: np.ndarray,
+    leaf_value: np.ndarray,
+    roots: np.ndarray,
+    columns: np.ndarray,
+    margins: np.ndarray,
+) -> None:
+    """A row goes down one level in all trees at a time, so that the CPU need not wait for each step."""
+    places = np.empty(len(roots) - 1, np.uint32)
+    for row in range(len(margins)):
+        for tree in range(len(places)):
+            places[tree] = roots[tree]
+        has_moved = True
+        while has_moved:
+            has_moved = False
+            for tree in range(len(places)):
+                node = places[tree]
+                value = columns[feature[node], row]
+                places[tree] = children[
+                    node, np.uint8((value > threshold[node]) | ((value != value) & missing_right[node]))
+                ]
+                has_moved |= places[tree] != node
+        for channel in range(margins.shape[1]):
+            for tree in range(channel, len(places), margins.shape[1]):
+                margins[row, channel] += leaf_value[places[tree]]

@@ -13,7 +13,7 @@ _MIN_WORDS_PER_SECOND = 1000  # a slower family runs a neural network, which mus
 def compile_backwards(model: Model) -> None:
     """Run the steps of `Model.score` after the tokeniser on one word, in nearly the reverse order."""
     features = model.features
-    if features.words_per_second < _MIN_WORDS_PER_SECOND:
+    if any(family.words_per_second < _MIN_WORDS_PER_SECOND for family in features.families.values()):
         return
     batch = Batch(["a"], one_word_tokens(), model.parser, model.tokenizer)
     model.screen(batch.tokens)

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from stylometry.features.core.counting import ratio, run_lengths, tally
-from stylometry.text.hashing import hash_strings, positions_in
+from stylometry.features.core.counting import quotient
+from stylometry.runtime.jit import kernel, unsigned
+from stylometry.text.hashing import HashIndex, hash_strings
 from stylometry.text.tokens import Tokens
 
 # A text is foreign below this part of the usual share of common words. English prose in the training corpora,
@@ -22,17 +23,31 @@ class Language:
     usual_share: float
 
     @cached_property
-    def _hashes(self) -> np.ndarray:
-        return hash_strings(self.words)
+    def _index(self) -> HashIndex:
+        return HashIndex.of(hash_strings(self.words))
 
     def shares(self, tokens: Tokens) -> np.ndarray:
         """The share of each text's words that are common ones."""
-        classes = positions_in(self._hashes, tokens.type_hashes) + 1
-        counts = tally(tokens.word_ids, tokens.word_starts, classes, len(self.words) + 1)
-        words = run_lengths(tokens.word_starts)
-        return ratio(np.minimum(counts[:, 1:], np.maximum(_MAX_FROM_ONE_WORD * words, 2)[:, None]).sum(axis=1), words)
+        shares, counts = np.empty(tokens.size), np.zeros(len(self.words) + 1, np.int64)
+        _fill_shares(tokens.word_ids, tokens.word_starts, self._index.positions(tokens.type_hashes), counts, shares)
+        return shares
 
     def is_foreign(self, tokens: Tokens) -> np.ndarray:
         if self.name == "any":
             return np.zeros(tokens.size, bool)
         return self.shares(tokens) < _FOREIGN_BELOW * self.usual_share
+
+
+@kernel
+def _fill_shares(
+    ids: np.ndarray, starts: np.ndarray, positions: np.ndarray, counts: np.ndarray, shares: np.ndarray
+) -> None:
+    """`positions` holds the place of each type among the common words, or -1. `counts` is working space."""
+    for text in range(len(shares)):
+        for i in range(unsigned(starts[text]), unsigned(starts[text + 1])):
+            counts[unsigned(positions[unsigned(ids[i])] + 1)] += 1
+        words, common = float(starts[text + 1] - starts[text]), 0.0
+        for word in range(1, len(counts)):
+            common += min(float(counts[word]), max(_MAX_FROM_ONE_WORD * words, 2.0))
+            counts[word] = 0
+        shares[text] = quotient(common, words)

@@ -81,16 +81,8 @@ class Scores:
     inputs: Inputs  # of the windows
     member_margins: Mapping[str, np.ndarray]  # member -> [windows, width]
     margins: np.ndarray  # [texts, width]
-
-    @property
-    def words(self) -> np.ndarray:
-        """The number of words that were scored in each text."""
-        return run_lengths(self.whole.tokens.word_starts)
-
-    @cached_property
-    def probabilities(self) -> np.ndarray:
-        """The probability [texts, classes] of each class."""
-        return probabilities(self.margins)
+    probabilities: np.ndarray  # [texts, classes]
+    words: np.ndarray  # [texts]: the number that were scored
 
     @property
     def judgeable(self) -> np.ndarray:
@@ -102,8 +94,6 @@ class Scores:
 
 
 def _of_texts(values: np.ndarray, owner: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    if len(owner) and owner[-1] == len(owner) - 1:  # each text is one window
-        return values.astype(np.float64)
     return np.add.reduceat((values.T * shares).T, np.flatnonzero(np.diff(owner, prepend=-1)))
 
 
@@ -166,13 +156,18 @@ class Model:
             prepared = tokenizer.prepare(texts)
             whole = Batch(texts, prepared.tokens, self.parser, tokenizer)
         windows, owner = self.windows(whole)
-        sizes = np.maximum(run_lengths(windows.tokens.word_starts), 1)
-        shares = sizes / np.bincount(owner, sizes)[owner]
         inputs = Inputs.measure(self.features, windows)
         member_margins = self.stack.member_margins(inputs)
-        margins = _of_texts(self.stack.combine(member_margins), owner, shares)
+        margins, words = self.stack.combine(member_margins), run_lengths(whole.tokens.word_starts)
+        if windows is whole:
+            shares = np.array([1.0] * len(owner))
+        else:
+            sizes = np.maximum(run_lengths(windows.tokens.word_starts), 1)
+            shares = sizes / np.bincount(owner, sizes)[owner]
+            margins = _of_texts(margins, owner, shares)
+        unjudgeable, of_classes = self.screen(whole.tokens), probabilities(margins)
         return Scores(
-            prepared, self.screen(whole.tokens), whole, windows, owner, shares, inputs, member_margins, margins
+            prepared, unjudgeable, whole, windows, owner, shares, inputs, member_margins, margins, of_classes, words
         )
 
     def _can_read(self, batch: Batch) -> bool:

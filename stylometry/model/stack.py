@@ -71,12 +71,13 @@ class Member:
         if len(sparse) == 1 and not len(self.columns) and not self.feeders:
             return sparse[0]
         columns = inputs.dense if len(self.columns) == inputs.dense.shape[1] else inputs.dense.take(self.columns, 1)
-        dense = np.concatenate([columns, *(margins[name] for name in self.feeders)], axis=1, dtype=np.float32)
+        if self.feeders:
+            columns = np.concatenate([columns, *[margins[name] for name in self.feeders]], axis=1, dtype=np.float32)
         if not sparse:
-            return dense
+            return columns
         from scipy.sparse import csr_matrix, hstack
 
-        return hstack([csr_matrix(np.nan_to_num(dense)), *sparse], format="csr")
+        return hstack([csr_matrix(np.nan_to_num(columns)), *sparse], format="csr")
 
     def state(self) -> dict[str, Any]:
         learner, selection = self.learner.without_selection()
@@ -119,9 +120,10 @@ class Stack:
 
     def combine(self, margins: Mapping[str, np.ndarray]) -> np.ndarray:
         """The final margins [texts, width], from those of the members."""
-        weighted = [weight * margins[member.name] for member, weight in zip(self.members, self.weights, strict=True)]
+        weighted = np.array([margins[member.name] for member in self.members]) * self.weights[:, None, None]
         if not self.vote:
-            return sum(weighted, self.bias)
+            weighted[0] += self.bias
+            return np.add.accumulate(weighted)[-1]  # `sum` does not promise an order
         logs = np.log(np.maximum(np.mean([probabilities(one) for one in weighted], axis=0), 1e-12))
         return logs if len(self.bias) > 1 else logs[:, 1:] - logs[:, :1]
 
@@ -139,8 +141,9 @@ def probabilities(margins: np.ndarray) -> np.ndarray:
     """The softmax [texts, classes] of the margins. A width of 1 gives two classes."""
     if margins.shape[1] == 1:
         margins = np.concatenate([np.zeros(margins.shape, margins.dtype), margins], axis=1)
-    raised = np.exp(margins - margins.max(axis=1, keepdims=True))  # SciPy's softmax would slow the start of every run
-    return raised / raised.sum(axis=1, keepdims=True)
+    # SciPy's softmax would slow the start of every run.
+    raised = np.exp(margins - np.maximum.reduce(margins, axis=1, keepdims=True))
+    return raised / np.add.reduce(raised, axis=1, keepdims=True)
 
 
 def open_set_members(members: Sequence[Member]) -> list[Member]:

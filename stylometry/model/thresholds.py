@@ -49,12 +49,20 @@ class Thresholds:
 
         It is never under 0, nor under that of a longer text.
         """
-        each = [
-            logits[rates.searchsorted(fpr * (1 + 1e-9), "right") - 1]
-            for logits, rates in zip(self.logits, self.rates, strict=True)
-        ]
-        strictest = np.maximum.accumulate(each[::-1])[::-1]
-        return np.maximum(strictest, 0.0)[np.array(self.edges).searchsorted(words, "right")]
+        if fpr not in self._limits_of_bands:
+            each = [
+                logits[np.searchsorted(rates, fpr * (1 + 1e-9), "right") - 1]
+                for logits, rates in zip(self.logits, self.rates, strict=True)
+            ]
+            strictest = np.maximum.accumulate(each[::-1])[::-1]
+            self._limits_of_bands[fpr] = np.array(self.edges, np.int64), np.maximum(strictest, 0.0)
+        edges, limits = self._limits_of_bands[fpr]
+        return limits[edges.searchsorted(words, "right")]
+
+    @cached_property
+    def _limits_of_bands(self) -> dict[float, tuple[np.ndarray, np.ndarray]]:
+        """The edges and the limits for each rate that was asked for."""
+        return {}
 
     def rate_at(self, words: int, logit: float) -> float:
         """The share of human texts of this length that score at least as high."""

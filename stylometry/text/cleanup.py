@@ -56,7 +56,8 @@ def check_steps(steps: Sequence[str]) -> None:
 def clean(text: Normalized, tokens: Scanned, steps: Sequence[str], lexicon: Lexicon) -> np.ndarray:
     """Which tokens to keep. The gaps of `tokens` are changed in place. Note marks are gone before this."""
     check_steps(steps)
-    keep = np.ones(len(tokens.kind), np.bool_)
+    keep = np.empty(len(tokens.kind), np.bool_)
+    keep.fill(True)
     if "non_prose" in steps:
         _drop_non_prose(text, tokens, keep, lexicon)
     if "markdown" in steps:
@@ -73,8 +74,10 @@ def _drop_non_prose(text: Normalized, tokens: Scanned, keep: np.ndarray, lexicon
     headings = _possible_headings(tokens, text.codes, text.characters.kind, lexicon)
     possible = np.empty(len(text.starts) - 1, np.bool_)
     _find_possible_non_prose(tokens, text.codes, text.starts, possible)
-    cuts, ranges = headings.searchsorted(text.starts), []
-    for i in (possible | (cuts[1:] > cuts[:-1])).nonzero()[0].tolist():
+    cuts, ranges = headings.searchsorted(text.starts).tolist(), []
+    for i, is_possible in enumerate(possible.tolist()):
+        if not is_possible and cuts[i] == cuts[i + 1]:
+            continue
         offset, stop = text.starts[i : i + 2].tolist()
         in_text = find_non_prose(
             decode(text.codes[offset:stop]),

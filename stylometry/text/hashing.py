@@ -1,7 +1,8 @@
 """Hashes of strings and of sequences. Model files hold these values, so they can never change."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from stylometry.text.tokens import encode
 EMPTY_STATE, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / φ, the usual multiplier for mixing bits
 _SLOTS_PER_HASH = 16  # most look-ups miss, and in a nearly empty table a miss takes one probe
-_LONGEST_CACHED = 4096  # hashes; word lists are shorter, and each batch looks its words up in the same lists
 
 
 @kernel
@@ -50,21 +50,32 @@ def hash_strings(strings: Sequence[str]) -> np.ndarray:
 
 def starts_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
     """Where each run of these lengths starts, followed by the total length (int64)."""
+    if isinstance(lengths, list):
+        return np.array([*accumulate(lengths, initial=0)], np.int64)
     starts = np.zeros(len(lengths) + 1, np.int64)
-    np.add.accumulate(np.asarray(lengths, np.int64), out=starts[1:])
+    np.cumsum(np.asarray(lengths, np.int64), out=starts[1:])
     return starts
+
+
+class HashIndex(NamedTuple):
+    """A list of hashes, prepared for many look-ups."""
+
+    known: np.ndarray  # uint64
+    slots: np.ndarray  # `hash_slots(known)`
+
+    @classmethod
+    def of(cls, known: np.ndarray) -> "HashIndex":
+        known = np.asarray(known, np.uint64)
+        return cls(known, hash_slots(known))
+
+    def positions(self, hashes: np.ndarray) -> np.ndarray:
+        """For each of `hashes` (uint64), its first index in `known`, or -1."""
+        return _positions_in(self.known, self.slots, hashes)
 
 
 def positions_in(known: np.ndarray, hashes: np.ndarray) -> np.ndarray:
     """For each of `hashes`, its first index in `known`, or -1."""
-    known = np.asarray(known, np.uint64)
-    slots = _cached_slots(known.tobytes()) if len(known) <= _LONGEST_CACHED else hash_slots(known)
-    return _positions_in(known, slots, np.asarray(hashes, np.uint64))
-
-
-@lru_cache(maxsize=64)
-def _cached_slots(known: bytes) -> np.ndarray:
-    return hash_slots(np.frombuffer(known, np.uint64).copy())
+    return HashIndex.of(known).positions(np.asarray(hashes, np.uint64))
 
 
 def hash_slots(known: np.ndarray) -> np.ndarray:

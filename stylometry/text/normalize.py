@@ -25,6 +25,7 @@ from stylometry.text.hashing import starts_of
 from stylometry.text.tokens import decode, encode
 
 _CARRIAGE_RETURN, _LINE_FEED = map(ord, "\r\n")
+_FIRST_PLAIN, _PLAIN_COUNT = np.array(PLAIN.start, np.uint32), np.array(len(PLAIN), np.uint32)
 _COMBINING_ACCENT = re.compile(r"[\u0300-\u036f]")
 _ACCENTED = re.compile(rf"[^\W\d_]{_COMBINING_ACCENT.pattern}{{1,4}}")
 
@@ -39,7 +40,7 @@ class Normalized(NamedTuple):
 
 def normalize(texts: Sequence[str]) -> Normalized:
     given, unusual = _encoded(texts)
-    if _COMBINING_ACCENT.search(decode(given.take(unusual))):
+    if not all(map(str.isascii, texts)) and _COMBINING_ACCENT.search(decode(given.take(unusual))):
         given, unusual = _encoded([_compose(text) for text in texts])
     characters = characters_for(given.take(unusual))
     codes, origin, starts, disguises = _normalize(given, starts_of([len(text) for text in texts]), unusual, characters)
@@ -49,7 +50,7 @@ def normalize(texts: Sequence[str]) -> Normalized:
 def _encoded(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """The code points of all texts, and the places of those that are not `PLAIN`."""
     codes = encode("".join(texts))
-    return codes, ((codes < PLAIN.start) | (codes >= PLAIN.stop)).nonzero()[0]
+    return codes, (codes - _FIRST_PLAIN >= _PLAIN_COUNT).nonzero()[0]  # a lower code wraps round to a high one
 
 
 def _compose(text: str) -> str:

@@ -25,9 +25,8 @@ class Prepared(NamedTuple):
     disguises: np.ndarray  # the number of disguised characters that normalising undid in each text
 
     def with_sentences(self, sentence_starts: np.ndarray, text_sentences: np.ndarray) -> "Prepared":
-        return self._replace(
-            tokens=self.tokens._replace(sentence_starts=sentence_starts, text_sentences=text_sentences)
-        )
+        *other_fields, _, _ = self.tokens
+        return Prepared(Tokens._make([*other_fields, sentence_starts, text_sentences]), self.words, self.disguises)
 
 
 class _KeptTokens(NamedTuple):

@@ -1,5 +1,6 @@
 """A batch of tokenised texts as flat arrays."""
 
+import codecs
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -94,8 +95,8 @@ def in_chunks(texts: Sequence[_Text], length: Callable[[Any], int] = len) -> Ite
 
 def encode(text: str) -> np.ndarray:
     """The code points of `text`, read-only."""
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.frombuffer(codecs.utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
 
 
 def decode(codes: np.ndarray) -> str:
-    return str(np.ascontiguousarray(codes).data, "utf-32-le", "surrogatepass")
+    return codecs.utf_32_le_decode(np.ascontiguousarray(codes).data, "surrogatepass", True)[0]

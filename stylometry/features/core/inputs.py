@@ -25,6 +25,8 @@ _CHARACTERS_OF_PARSED_TEXT = 2000  # a doc or a tree counts as a text of this le
 
 def text_column(texts: Any) -> Iterable[Any]:
     """The items of a list, a generator, or a pandas, NumPy or Arrow column. Anything else is refused."""
+    if type(texts) is list:
+        return texts
     if isinstance(texts, str | bytes | PathLike) or _is_spacy(texts, "Doc") or _is_spacy(texts, "Span"):
         raise UsageError(
             f"Expected a list of texts, not a single {type(texts).__name__}: pass [text], "

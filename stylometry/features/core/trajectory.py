@@ -3,6 +3,7 @@
 import numpy as np
 
 from stylometry.features.core.base import Column
+from stylometry.features.core.counting import as_matrix
 from stylometry.runtime.jit import kernel
 
 STRETCH = 24  # tokens, about one sentence
@@ -25,6 +26,7 @@ _MEASURES = {
     "after": ("{} after its sharpest change", "mean of the steps from the change point on"),
 }
 _ROW = np.dtype([(name, np.float64) for name in _MEASURES])
+_UNDEFINED = np.full(1, np.nan, _ROW)
 
 
 def trajectory_columns(prefix: str, what: str) -> list[Column]:
@@ -47,10 +49,9 @@ def trajectory(steps: np.ndarray, starts: np.ndarray, stretch: int) -> np.ndarra
 
     `stretch` is the number of steps in the sliding window.
     """
-    values = np.empty((len(starts) - 1, len(_MEASURES)))
-    values.fill(np.nan)
-    _fill_rows(steps, starts, stretch, np.ndarray(len(values), _ROW, values))
-    return values
+    rows = _UNDEFINED.repeat(len(starts) - 1)
+    _fill_rows(steps, starts, stretch, rows)
+    return as_matrix(rows)
 
 
 @kernel

@@ -17,7 +17,7 @@ def equal_windows(batch: Batch, max_words: int) -> tuple[Batch, np.ndarray]:
     tokens = batch.tokens
     words = run_lengths(tokens.word_starts)
     if not max_words or len(tokens.word_ids) <= max_words or words.max() <= max_words:
-        return batch, np.arange(len(batch))
+        return batch, np.arange(len(words))
     owner, number = _numbered_windows(words, max_words)
     lengths, parts = np.diff(tokens.token_starts)[owner], np.bincount(owner)[owner]
     starts = tokens.token_starts[owner] + number * lengths // parts

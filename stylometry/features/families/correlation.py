@@ -10,7 +10,7 @@ from stylometry.features.core.base import Batch, Column, Family, Stream
 from stylometry.features.core.origins import origins_of
 from stylometry.features.core.sides import balance_sides, side_names, sides_of
 from stylometry.features.core.trajectory import STRETCH, trajectory, trajectory_columns
-from stylometry.features.families.ngrams import Ngrams
+from stylometry.features.families.ngrams import Ngrams, word_stream
 from stylometry.features.terms.blocks import Orders, check_orders
 from stylometry.features.terms.term_rows import tf_idf
 from stylometry.features.terms.vocabulary import Vocabulary
@@ -49,7 +49,7 @@ class Correlation(Family):
         return trajectory_columns("", lean(side_names(self.classes)[1])) + levels
 
     def term_stream(self, batch: Batch) -> Stream:
-        return Ngrams().stream(batch, "stems" if self.stems else "word")
+        return Ngrams().stream(batch, "stems") if self.stems else word_stream(batch)
 
     def fit(self, batches: Sequence[Batch]) -> None:
         streams = [self.term_stream(batch) for batch in batches]
@@ -102,7 +102,7 @@ class Correlation(Family):
         sums = [trajectory(self._steps_of(batch, channel), starts, STRETCH) for channel in range(len(self.phi))]
         if len(sums) > 1 and sides_of(self.classes) is not None:
             sums[1:] = [one[:, :1] for one in sums[1:]]
-        return np.concatenate(sums, axis=1)
+        return np.concatenate(sums, axis=1) if len(sums) > 1 else sums[0]
 
     def state(self) -> dict[str, Any]:
         learned = {"classes": self.classes, "phi": self.phi.astype(np.float16), "centres": self.centres}

@@ -9,7 +9,7 @@ from stylometry.errors import UsageError
 from stylometry.features.core.base import Batch, Column, Family
 from stylometry.features.core.counting import per_100_words, quotient
 from stylometry.runtime.jit import kernel, unsigned
-from stylometry.text.hashing import hash_strings, positions_in, starts_of
+from stylometry.text.hashing import HashIndex, hash_strings, starts_of
 from stylometry.text.languages.english.function_words import CLASSES
 from stylometry.text.tokenizer import Tokenizer
 
@@ -36,7 +36,7 @@ class FunctionWords(Family):
         if not words:
             raise UsageError("The list of function words is empty: give at least one word, or leave `words` out.")
         self._groups, self._called = groups, dict(called)
-        self._hashes = hash_strings(words)
+        self._index = HashIndex.of(hash_strings(words))
         classes = [(name, members) for name, members in groups if name]
         place = {word: number for number, word in enumerate(words)}
         self._members = np.array([place[word] for _, members in classes for word in members], np.int64)
@@ -67,7 +67,7 @@ class FunctionWords(Family):
 
     def dense(self, batch: Batch) -> np.ndarray:
         tokens, values = batch.tokens, np.zeros((len(batch), len(self._columns)))
-        positions = positions_in(self._hashes, tokens.type_hashes)
+        positions = self._index.positions(tokens.type_hashes)
         _fill_rates(tokens.word_ids, tokens.word_starts, positions, self._members, self._member_starts, values)
         return values
 

@@ -1,6 +1,7 @@
 """The `ngrams` family: n-grams of words, of characters, and of views that mask the content words."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -8,9 +9,10 @@ from annotated_types import Ge
 
 from stylometry.features.core.base import Batch, Family, Stream
 from stylometry.features.core.origins import shared_types
-from stylometry.features.families.ngrams.masking import echo_stream, glue_stream, skeleton_stream
+from stylometry.features.families.ngrams.masking import echo_stream, glue_stream, masked_types, skeleton_stream
 from stylometry.features.families.ngrams.word_forms import all_tokens_stream, bare_stream, stem_stream
 from stylometry.text.arrays import take
+from stylometry.text.hashing import HashIndex
 from stylometry.text.tokens import Tokens, decode
 
 _KEPT_SHARES = {"masked": 1.0, "common_words": 0.5, "repetition": 0.25}  # of the `kept_words`, in each masked view
@@ -43,6 +45,7 @@ class Ngrams(Family):
     def __init__(self, kept_words: Annotated[int, Ge(0)] = 400) -> None:
         self.kept_words = kept_words
         self.kept = np.empty(0, np.uint64)
+        self._index: HashIndex | None = None  # of `kept`, made when it is first needed
 
     def fit(self, batches: Sequence[Batch]) -> None:
         every = [batch.tokens for batch in batches]
@@ -60,21 +63,32 @@ class Ngrams(Family):
         if view in ("words_only", "stems"):
             return batch.once(view, lambda: (bare_stream if view == "words_only" else stem_stream)(tokens))
         if view == "word":
-            symbols = batch.once("words", lambda: take(tokens.type_hashes, tokens.type_ids))
-            return all_tokens_stream(tokens, symbols, lambda first, stop: tokens.string(first, stop, lower=True))
-        kept = self.kept[: int(_KEPT_SHARES[view] * self.kept_words)]
+            return word_stream(batch)
+        if self._index is None or self._index.known is not self.kept:
+            self._index = HashIndex.of(self.kept)
+        masked = partial(masked_types, tokens, self._index, int(_KEPT_SHARES[view] * self.kept_words))
         if view == "repetition":
             starts = tokens.token_starts if batch.whole_starts is None else batch.whole_starts
-            return echo_stream(tokens, kept, starts)
+            return echo_stream(tokens, masked(), starts)
         if view == "common_words":
-            return glue_stream(tokens, kept)
-        return batch.once((view, kept.tobytes()), lambda: skeleton_stream(tokens, kept))
+            return glue_stream(tokens, masked())
+        return batch.once((view, self.kept.tobytes()), lambda: skeleton_stream(tokens, masked()))
 
     def state(self) -> dict[str, Any]:
         return {"kept": self.kept}
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self.kept = state["kept"]
+
+
+def word_stream(batch: Batch) -> Stream:
+    """The view "word", which needs no fitting."""
+    tokens = batch.tokens
+
+    def name(first: int, stop: int) -> str:
+        return tokens.string(first, stop, lower=True)
+
+    return batch.once("words", lambda: all_tokens_stream(tokens, take(tokens.type_hashes, tokens.type_ids), name))
 
 
 def _char_stream(tokens: Tokens) -> Stream:

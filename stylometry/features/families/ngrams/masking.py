@@ -1,16 +1,15 @@
 """Views of a text that hide its topic: all but the most common tokens are masked, or left out.
 
-`kept` holds the hashes of the tokens that stay as they are. Marks and symbols always stay.
+`masked` tells for each type whether it is hidden. Marks and symbols always stay.
 """
 
 import numpy as np
 
 from stylometry.features.core.base import Stream
-from stylometry.features.core.counting import previous_uses, run_lengths
 from stylometry.features.families.ngrams.word_forms import all_tokens_stream, picked_stream
 from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.arrays import take
-from stylometry.text.hashing import EMPTY_STATE, hash_codes, mix, positions_in
+from stylometry.text.hashing import EMPTY_STATE, HashIndex, hash_codes, mix, position_of
 from stylometry.text.tokens import LOWER_CASE, URL, WORD, Tokens, counts_as_word
 
 _ENDING = 2  # letters that a masked word keeps in the skeleton
@@ -20,9 +19,8 @@ _SLOTS_PER_PAIR = 4  # at least; most pairs are new, and in a nearly empty table
 _REPEAT_MARKS = ("", "′", "″")
 
 
-def skeleton_stream(tokens: Tokens, kept: np.ndarray) -> Stream:
+def skeleton_stream(tokens: Tokens, masked: np.ndarray) -> Stream:
     """A masked word keeps its ending and its capital."""
-    masked = _masked(tokens, kept)
 
     def shown(t: int) -> str:
         word = tokens.string(t, t + 1, lower=True)
@@ -36,27 +34,43 @@ def skeleton_stream(tokens: Tokens, kept: np.ndarray) -> Stream:
     return all_tokens_stream(tokens, symbols, lambda first, stop: " ".join(map(shown, range(first, stop))))
 
 
-def echo_stream(tokens: Tokens, kept: np.ndarray, text_starts: np.ndarray) -> Stream:
+def echo_stream(tokens: Tokens, masked: np.ndarray, text_starts: np.ndarray) -> Stream:
     """A masked word keeps its capital, and every token tells whether its text has used it before."""
-    previous = previous_uses(tokens.type_ids, len(tokens.type_hashes))
-    masked, levels = _masked(tokens, kept), _repeat_levels(tokens.type_ids, previous, text_starts)
+    levels, symbols = np.empty(len(tokens.kind), np.uint8), np.empty(len(tokens.kind), np.uint64)
+    _fill_repetition(tokens.type_ids, tokens.case, tokens.type_hashes, masked, text_starts, levels, symbols)
 
     def shown(t: int) -> str:
         word = _placeholder(tokens, t) if masked[tokens.type_ids[t]] else tokens.string(t, t + 1, lower=True)
         return word + _REPEAT_MARKS[levels[t]]
 
-    symbols = _repetition_symbols(tokens.type_ids, tokens.case, tokens.type_hashes * ~masked, masked, levels)
     return all_tokens_stream(tokens, symbols, lambda first, stop: " ".join(map(shown, range(first, stop))))
 
 
-def glue_stream(tokens: Tokens, kept: np.ndarray) -> Stream:
+def glue_stream(tokens: Tokens, masked: np.ndarray) -> Stream:
     """Masked words are left out, so that a term reaches across them."""
-    return picked_stream(tokens, take(~_masked(tokens, kept), tokens.type_ids), " … ")
+    return picked_stream(tokens, take(~masked, tokens.type_ids), " … ")
 
 
-def _masked(tokens: Tokens, kept: np.ndarray) -> np.ndarray:
-    """bool [types]: which are words that are not in `kept`."""
-    return (positions_in(kept, tokens.type_hashes) < 0) & counts_as_word(tokens.kind.take(tokens.type_tokens))
+def masked_types(tokens: Tokens, kept: HashIndex, count: int) -> np.ndarray:
+    """bool [types]: which are words that are not among the first `count` of `kept`."""
+    masked = np.empty(len(tokens.type_hashes), np.bool_)
+    _fill_masked(*kept, count, tokens.type_hashes, tokens.type_tokens, tokens.kind, masked)
+    return masked
+
+
+@kernel
+def _fill_masked(
+    known: np.ndarray,
+    slots: np.ndarray,
+    count: int,
+    hashes: np.ndarray,
+    first: np.ndarray,
+    kind: np.ndarray,
+    masked: np.ndarray,
+) -> None:
+    for number in range(len(masked)):
+        position = position_of(known, slots, hashes[number])
+        masked[number] = ((position < 0) | (position >= count)) & counts_as_word(kind[unsigned(first[number])])
 
 
 def _placeholder(tokens: Tokens, t: int) -> str:
@@ -79,39 +93,42 @@ def _skeleton_symbols(tokens: Tokens, masked: np.ndarray) -> np.ndarray:
     return symbols
 
 
-def _repeat_levels(type_ids: np.ndarray, previous: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """uint8 [tokens]: 0 for a new token, 1 for a repeated one, and 2 if its pair with the token before is repeated."""
-    levels, longest = np.zeros(len(type_ids), np.uint8), int(run_lengths(starts).max(initial=0))
-    _fill_levels(type_ids, previous, starts, np.zeros(_SLOTS_PER_PAIR << longest.bit_length(), np.int32), levels)
-    return levels
-
-
 @kernel
-def _fill_levels(
-    type_ids: np.ndarray, previous: np.ndarray, starts: np.ndarray, pairs: np.ndarray, levels: np.ndarray
+def _fill_repetition(
+    ids: np.ndarray,
+    case: np.ndarray,
+    hashes: np.ndarray,
+    masked: np.ndarray,
+    starts: np.ndarray,
+    levels: np.ndarray,
+    symbols: np.ndarray,
 ) -> None:
-    """A slot of the hash table `pairs` holds the place where a pair ended. One from an earlier text counts as empty."""
-    mask = np.uint64(len(pairs) - 1)
+    """A level is 0 for a new token, 1 for a repeated one, and 2 if its pair with the token before is repeated."""
+    slots = 64
+    for text in range(len(starts) - 1):
+        while slots < _SLOTS_PER_PAIR * (starts[text + 1] - starts[text]):
+            slots *= 2
+    # A slot holds the place where a pair ended. One from an earlier text counts as empty.
+    pairs, mask = np.zeros(slots, np.int32), np.uint64(slots - 1)
+    after_last_use = np.zeros(len(hashes), np.int32)
     for text in range(len(starts) - 1):
         first = starts[text]
-        for t in range(first + 1, starts[text + 1]):
-            current, before, earliest = type_ids[unsigned(t)], type_ids[unsigned(t - 1)], max(first, t - _MEMORY)
-            slot = mix(np.uint64(before) << np.uint64(32), np.uint64(current)) & mask
-            end = pairs[slot]
-            while end > first and (type_ids[unsigned(end)] != current or type_ids[unsigned(end - 1)] != before):
-                slot = (slot + np.uint64(1)) & mask
+        for place in range(first, starts[text + 1]):
+            t, earliest = unsigned(place), max(first, place - _MEMORY)
+            current = ids[t]
+            level = np.uint64(after_last_use[unsigned(current)] > earliest)
+            after_last_use[unsigned(current)] = place + 1
+            if place > first:
+                before = ids[unsigned(place - 1)]
+                slot = mix(np.uint64(before) << np.uint64(32), np.uint64(current)) & mask
                 end = pairs[slot]
-            levels[unsigned(t)] = np.uint8(previous[unsigned(t)] >= earliest) + np.uint8(end > earliest)
-            pairs[slot] = t
-
-
-@kernel
-def _repetition_symbols(
-    ids: np.ndarray, case: np.ndarray, shown: np.ndarray, masked: np.ndarray, levels: np.ndarray
-) -> np.ndarray:
-    """`shown` is the hash of each type, or 0 if it is masked."""
-    symbols = np.empty(len(ids), np.uint64)
-    for t in range(len(ids)):
-        symbol = shown[unsigned(ids[t])] + np.uint64(masked[unsigned(ids[t])] & (case[t] != LOWER_CASE))
-        symbols[t] = mix(symbol << np.uint64(2), np.uint64(levels[t]))
-    return symbols
+                while end > first and (ids[unsigned(end)] != current or ids[unsigned(end - 1)] != before):
+                    slot = (slot + np.uint64(1)) & mask
+                    end = pairs[slot]
+                level += np.uint64(end > earliest)
+                pairs[slot] = place
+            is_masked = masked[unsigned(current)]
+            symbol = hashes[unsigned(current)] * np.uint64(not is_masked) + np.uint64(
+                is_masked & (case[t] != LOWER_CASE)
+            )
+            levels[t], symbols[t] = level, mix(symbol << np.uint64(2), level)

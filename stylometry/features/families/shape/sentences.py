@@ -1,15 +1,12 @@
 """The part of `shape` that looks at sentences. A sentence without a word is not counted."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from stylometry.features.core.base import Column
-from stylometry.features.core.counting import as_matrix, moments_of, per_100_words, ratio, row_type
+from stylometry.features.core.counting import as_matrix, moments_of, per_100_words, row_type
 from stylometry.features.families.shape.marks import COMMA, LAST_STOP
-from stylometry.features.families.shape.spelling import ING, Spelling, types_among
+from stylometry.features.families.shape.spelling import AND_OR, FORM_OF_I, ING, Spelling
 from stylometry.runtime.jit import kernel, unsigned
-from stylometry.text.languages.english.spelling import AND_OR, FORMS_OF_I
 from stylometry.text.tokens import LOWER_CASE, TITLE_CASE, WORD, Tokens, counts_as_word
 
 _SHORT, _LONG = 8, 30  # words: about the shortest and the longest sixth of sentences in ordinary prose
@@ -119,48 +116,45 @@ SENTENCE_LENGTH = [column.name for column in COLUMNS].index("sentence_length_mea
 _IS_SMALL = np.char.islower(np.arange(0x1F000, dtype=np.uint32).view("U1"))
 
 
-class _Types(NamedTuple):
-    """One value for each type."""
-
-    length: np.ndarray
-    ending: np.ndarray
-    is_and_or: np.ndarray
-    is_form_of_i: np.ndarray
-    last_opened: np.ndarray  # working space: 1 + the number of the last sentence that it opened
-
-
 def measure(tokens: Tokens, spelling: Spelling, marks: np.ndarray) -> np.ndarray:
     """The values of `COLUMNS`. `marks` holds the class of each token, as `marks.measure` gives it."""
-    rows, last_opened = np.zeros(tokens.size, _ROW), np.zeros(len(spelling.length), np.int64)
-    types = _Types(
-        spelling.length, spelling.ending, types_among(tokens, AND_OR), types_among(tokens, FORMS_OF_I), last_opened
-    )
-    divisors = np.empty((tokens.size, _DIVISORS))
-    _fill_rows(tokens, types, marks, _IS_SMALL, rows, divisors)
-    return ratio(as_matrix(rows), divisors.take(_DIVISOR_OF_COLUMN, axis=1))
+    rows, divisors = np.zeros(tokens.size, _ROW), np.empty((tokens.size, _DIVISORS))
+    of_tokens = tokens.type_ids, tokens.kind, tokens.case, tokens.begin, tokens.end, marks
+    of_types = spelling.length, spelling.ending, spelling.role
+    starts = tokens.word_starts, tokens.sentence_starts, tokens.text_sentences
+    _fill_rows(of_tokens, of_types, starts, tokens.chars, _IS_SMALL, rows, divisors)
+    return as_matrix(rows) / divisors.take(_DIVISOR_OF_COLUMN, axis=1)
 
 
 @kernel
 def _fill_rows(
-    tokens: Tokens, types: _Types, marks: np.ndarray, is_small: np.ndarray, rows: np.ndarray, divisors: np.ndarray
+    of_tokens: tuple[np.ndarray, ...],
+    of_types: tuple[np.ndarray, ...],
+    starts: tuple[np.ndarray, ...],
+    chars: np.ndarray,
+    is_small: np.ndarray,
+    rows: np.ndarray,
+    divisors: np.ndarray,
 ) -> None:
     """Fill `rows`, which start as zeros, with moments and counts, and `divisors` with what turns counts into rates.
 
     A phrase is an unbroken run of words within a sentence.
     """
-    ids, kind, case, begin, end = tokens.type_ids, tokens.kind, tokens.case, tokens.begin, tokens.end
-    type_length, ending, is_and_or, is_form_of_i, last_opened = types
+    ids, kind, case, begin, end, marks = of_tokens
+    type_length, ending, role = of_types
+    word_starts, sentence_starts, text_sentences = starts
+    last_opened = np.zeros(len(role), np.int64)  # for each type, 1 + the number of the last sentence that it opened
     lengths, comma_counts, phrase_lengths = np.empty(len(ids)), np.empty(len(ids)), np.empty(len(ids) + 1)
     sentence = 0  # counts through the whole batch
     for text in range(len(rows)):
         row, first_sentence, phrases = rows[text], sentence, 0
-        for number in range(tokens.text_sentences[text], tokens.text_sentences[text + 1]):
-            first, stop = tokens.sentence_starts[number], tokens.sentence_starts[number + 1]
+        for number in range(text_sentences[text], text_sentences[text + 1]):
+            first, stop = sentence_starts[number], sentence_starts[number + 1]
             words = commas = stops = run = capitals = small_i = 0
             for place in range(first, stop):
                 t = unsigned(place)
                 capitals += (case[t] == TITLE_CASE) & (end[t] - begin[t] > 1)
-                small_i += is_form_of_i[unsigned(ids[t])] & (case[t] == LOWER_CASE)
+                small_i += (role[unsigned(ids[t])] == FORM_OF_I) & (case[t] == LOWER_CASE)
                 if counts_as_word(kind[t]):
                     run += 1
                     continue
@@ -168,7 +162,7 @@ def _fill_rows(
                     commas += 1
                     row["lead_in_commas"] += (words == 0) & (run > 0) & (run <= _LEAD_IN)
                     if (place > first) & (place + 1 < stop):
-                        row["comma_and"] += is_and_or[ids[place + 1]]
+                        row["comma_and"] += role[ids[place + 1]] == AND_OR
                         row["comma_ing"] += ending[ids[place + 1]] == ING
                 stops += marks[t] <= LAST_STOP
                 phrase_lengths[phrases] = run  # kept only if there is a phrase
@@ -180,7 +174,7 @@ def _fill_rows(
             t = unsigned(first)
             while not counts_as_word(kind[t]):
                 t += unsigned(1)
-            opener, letter = ids[t], tokens.chars[begin[t]]
+            opener, letter = ids[t], chars[begin[t]]
             lengths[sentence], comma_counts[sentence] = words, commas
             row["short_sentences"] += words <= _SHORT
             row["middling_sentences"] += (words >= _MEDIUM_MIN) & (words <= _MEDIUM_MAX)
@@ -199,11 +193,11 @@ def _fill_rows(
         _fill_moments(
             row, lengths[first_sentence:sentence], phrase_lengths[:phrases], comma_counts[first_sentence:sentence]
         )
-        row["sentences"] = sentence - first_sentence
+        row["sentences"] = count = sentence - first_sentence
         divisors[text, _ONE] = 1
-        divisors[text, _SENTENCES] = sentence - first_sentence
-        divisors[text, _LATER_SENTENCES] = sentence - first_sentence - 1
-        divisors[text, _HUNDREDS_OF_WORDS] = (tokens.word_starts[text + 1] - tokens.word_starts[text]) / 100
+        divisors[text, _SENTENCES] = count if count > 0 else np.nan
+        divisors[text, _LATER_SENTENCES] = count - 1 if count > 1 else np.nan
+        divisors[text, _HUNDREDS_OF_WORDS] = (word_starts[text + 1] - word_starts[text]) / 100 if count > 0 else np.nan
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from stylometry.features.core.counting import per_100_words
 from stylometry.runtime.jit import kernel, unsigned
-from stylometry.text.hashing import hash_strings, positions_in
+from stylometry.text.hashing import HashIndex, hash_strings
 from stylometry.text.languages.english import spelling as english
 from stylometry.text.tokens import WORD, Tokens, counts_as_word
 
@@ -49,6 +49,10 @@ _SUFFIXES = _SUFFIXES[np.argsort(_SUFFIXES["tail"] & _LETTER_MASK, kind="stable"
 _FIRST_SUFFIX = np.searchsorted(_SUFFIXES["tail"] & _LETTER_MASK, np.arange(_LETTER_MASK + 2))
 _HYPHEN = ord("-")
 
+AND_OR, FORM_OF_I, _S_CONTRACTION = range(1, 4)
+_WORDS_OF_ROLE = {AND_OR: english.AND_OR, FORM_OF_I: english.FORMS_OF_I, _S_CONTRACTION: english.S_CONTRACTIONS}
+_ROLES = np.array([*(role for role, words in _WORDS_OF_ROLE.items() for _ in words), 0], np.int32)  # then for -1
+
 
 class Spelling(NamedTuple):
     """int32 [types] each."""
@@ -57,23 +61,20 @@ class Spelling(NamedTuple):
     syllables: np.ndarray  # by English rules; 0 for a token without a letter from a to z, a number or an address
     ending: np.ndarray  # 1 + the index in `ENDING_COLUMNS`, or 0
     hyphenated: np.ndarray
+    role: np.ndarray  # `AND_OR`, `FORM_OF_I`, or another number
 
 
 def spell(tokens: Tokens, syllables: np.ndarray) -> Spelling:
-    length, ending, hyphenated = (np.zeros(len(syllables), np.int32) for _ in range(3))
-    spelling = Spelling(length, syllables, ending, hyphenated)
+    ending, hyphenated = np.zeros(len(syllables), np.int32), np.zeros(len(syllables), np.int32)
+    length, role = np.empty(len(syllables), np.int32), _ROLES.take(_words_with_roles().positions(tokens.type_hashes))
     arrays = tokens.lower, tokens.begin, tokens.end, tokens.kind, tokens.type_tokens
-    _fill_spelling(*arrays, _SUFFIXES, _FIRST_SUFFIX, spelling)
-    ending[types_among(tokens, english.S_CONTRACTIONS)] = CONTRACTION
-    return spelling
+    _fill_spelling(*arrays, _SUFFIXES, _FIRST_SUFFIX, role, length, ending, hyphenated)
+    return Spelling(length, syllables, ending, hyphenated, role)
 
 
-def types_among(tokens: Tokens, words: tuple[str, ...]) -> np.ndarray:
-    """bool [types]: which types are among these lower-case `words`."""
-    return positions_in(_hashes_of(words), tokens.type_hashes) >= 0
-
-
-_hashes_of = cache(hash_strings)
+@cache
+def _words_with_roles() -> HashIndex:
+    return HashIndex.of(hash_strings([word for words in _WORDS_OF_ROLE.values() for word in words]))
 
 
 @kernel
@@ -85,10 +86,12 @@ def _fill_spelling(
     type_tokens: np.ndarray,
     suffixes: np.ndarray,
     first_suffix: np.ndarray,
-    spelling: Spelling,
+    roles: np.ndarray,
+    lengths: np.ndarray,
+    endings: np.ndarray,
+    hyphenated: np.ndarray,
 ) -> None:
-    """Fill all fields but `syllables`."""
-    lengths, _, endings, hyphenated = spelling
+    """Fill the last three arrays."""
     for word in range(len(type_tokens)):
         t = unsigned(type_tokens[word])
         length = end[t] - begin[t]
@@ -106,3 +109,5 @@ def _fill_spelling(
             if tail & suffix["mask"] == suffix["tail"] and length >= suffix["shortest_word"]:
                 endings[word] = suffix["ending"]
                 break
+        if roles[word] == _S_CONTRACTION:
+            endings[word] = CONTRACTION

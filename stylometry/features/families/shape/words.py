@@ -109,7 +109,8 @@ def measure(tokens: Tokens, spelling: Spelling, sentence_length: np.ndarray) -> 
     rows = np.empty(tokens.size, _ROW)
     values = as_matrix(rows)
     arrays = tokens.word_ids, tokens.word_starts, tokens.kind, tokens.case, tokens.begin, tokens.end
-    _fill_rows(*arrays, tokens.token_starts, spelling, sentence_length, rows, values)
+    of_types = spelling.length, spelling.syllables, spelling.ending, spelling.hyphenated
+    _fill_rows(*arrays, tokens.token_starts, of_types, sentence_length, rows, values)
     return values
 
 
@@ -122,13 +123,13 @@ def _fill_rows(
     begin: np.ndarray,
     end: np.ndarray,
     token_starts: np.ndarray,
-    spelling: Spelling,
+    of_types: tuple[np.ndarray, ...],
     sentence_lengths: np.ndarray,
     rows: np.ndarray,
     values: np.ndarray,
 ) -> None:
     """`values` is `rows` as a matrix, for the columns that come in series."""
-    type_length, type_syllables, type_ending, is_hyphenated = spelling
+    type_length, type_syllables, type_ending, is_hyphenated = of_types
     curve, endings = np.empty(_CURVE + 1, np.int64), np.empty(_ENDINGS + 1, np.int64)
     for text in range(len(rows)):
         row, words = rows[text], starts[text + 1] - starts[text]

@@ -7,7 +7,6 @@ import numpy as np
 
 from stylometry.errors import UsageError, suggest
 from stylometry.features.core.base import Batch, Column, Family, Stream
-from stylometry.features.core.counting import ratio
 from stylometry.features.core.origins import origins_of
 from stylometry.features.core.sides import side_names, sides_of
 from stylometry.features.core.trajectory import STRETCH, trajectory, trajectory_columns
@@ -34,7 +33,7 @@ _UNITS = {
 _VIEWS = {"vocabulary": "word"}  # a second model of the words: at order 1 it shows how much the first owes to context
 _KEPT_WORDS = 400
 _DEFAULT_MODELS = {"word": {"order": 3, "terms": 150_000}, "chars": {"order": 5, "terms": 80_000}}
-_MOMENTS = {  # in the order of `SIDE_MEASURES`
+_MOMENTS = {  # in the order of `fill_side_measures`
     "mean": ("unexpectedness of the {}", "mean surprisal of a token, in nats"),
     "spread": ("variation in the unexpectedness of the {}", "its standard deviation"),
     "skew": ("weight of rare surprises in the {}", "its skewness"),
@@ -132,14 +131,13 @@ class Surprisal(Family):
         starts, parts = batch.tokens.token_starts, []
         for view in self.models:
             values = self.of_tokens(batch, view)
-            rows = np.empty((len(batch), len(values)), SIDE_MEASURES)
+            rows = np.empty((len(starts) - 1, SIDE_MEASURES * len(values) + 1))
             fill_side_measures(values, starts, rows)
-            means = rows["mean"]
             if len(values) > 2:
+                means = rows[:, :-1:SIDE_MEASURES].copy()
                 parts.append(means.mean(axis=1, keepdims=True) - means)
             else:
-                steps = values[0] - values[1]
-                parts += [rows.view(np.float64), ratio(means[:, :1], means[:, 1:]), trajectory(steps, starts, STRETCH)]
+                parts += [rows, trajectory(values[0] - values[1], starts, STRETCH)]
         return np.concatenate(parts, axis=1)
 
     def state(self) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.features.core.base import Stream
+from stylometry.features.core.counting import quotient
 from stylometry.features.terms.vocabulary import Vocabulary
 from stylometry.runtime.jit import kernel, unsigned
 
@@ -21,7 +22,8 @@ _ENTER, _LEAVE = range(2)  # the second axis of the tables
 # A term's length, the term without its first symbol, and the term without its last symbol.
 _LINK = np.dtype([("length", np.int32), ("suffix", np.int32), ("context", np.int32)])
 
-SIDE_MEASURES = np.dtype([(name, np.float64) for name in ("mean", "spread", "skew", "change", "persistence")])
+SIDE_MEASURES = 5
+_MEAN, _SPREAD, _SKEW, _CHANGE, _PERSISTENCE = range(SIDE_MEASURES)
 
 
 def longest_terms(vocabulary: Vocabulary, stream: Stream) -> np.ndarray:
@@ -138,15 +140,15 @@ def token_surprisals(term_ids: np.ndarray, starts: np.ndarray, tables: np.ndarra
 
 @kernel
 def fill_side_measures(values: np.ndarray, starts: np.ndarray, rows: np.ndarray) -> None:
-    """Fill the `SIDE_MEASURES` records [texts, sides] from the surprisals [sides, tokens].
+    """Fill each row with the measures of each side, then the ratio of the first two means. `values` is [sides, tokens].
 
     A surprisal is a whole number of steps, so the sums of powers are exact and one pass is enough.
     """
     for text in range(len(starts) - 1):
         first, stop = starts[text], starts[text + 1]
         for side in range(len(values)):
-            row, n = rows[text, side], float(stop - first)
-            row["mean"] = row["spread"] = row["skew"] = row["change"] = row["persistence"] = np.nan
+            row, n = rows[text, SIDE_MEASURES * side :], float(stop - first)
+            row[_MEAN] = row[_SPREAD] = row[_SKEW] = row[_CHANGE] = row[_PERSISTENCE] = np.nan
             if n == 0:
                 continue
             origin = values[side, first]  # measured from here, equal values give sums of 0
@@ -159,11 +161,12 @@ def fill_side_measures(values: np.ndarray, starts: np.ndarray, rows: np.ndarray)
                 differences += abs(x - previous)
                 lag_products += x * previous
                 previous = x
-            row["mean"] = (total + n * origin) / n
+            row[_MEAN] = (total + n * origin) / n
             scatter = n * squares - total * total  # n² times the variance
             if n > 1:
-                row["spread"], row["change"] = np.sqrt(scatter) / n, differences / (n - 1)
+                row[_SPREAD], row[_CHANGE] = np.sqrt(scatter) / n, differences / (n - 1)
             if n > 2 and scatter > 0:
-                row["skew"] = (n * n * cubes - total * (3 * scatter + total * total)) / (scatter * np.sqrt(scatter))
+                row[_SKEW] = (n * n * cubes - total * (3 * scatter + total * total)) / (scatter * np.sqrt(scatter))
                 lagged = n * n * lag_products + total * (n * previous - (n + 1) * total)
-                row["persistence"] = lagged / (n * scatter)
+                row[_PERSISTENCE] = lagged / (n * scatter)
+        rows[text, rows.shape[1] - 1] = quotient(rows[text, _MEAN], rows[text, SIDE_MEASURES + _MEAN])
