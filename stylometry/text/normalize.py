@@ -43,7 +43,10 @@ def normalize(texts: Sequence[str]) -> Normalized:
     if not all(map(str.isascii, texts)) and _COMBINING_ACCENT.search(decode(given.take(unusual))):
         given, unusual = _encoded([_compose(text) for text in texts])
     characters = characters_for(given.take(unusual))
-    codes, origin, starts, disguises = _normalize(given, starts_of([len(text) for text in texts]), unusual, characters)
+    given_starts, look_alikes = starts_of([len(text) for text in texts]), np.zeros(len(texts), np.bool_)
+    codes, origin, starts, disguises = _normalize(given, given_starts, unusual, characters, look_alikes)
+    for text in look_alikes.nonzero()[0].tolist():  # outside the kernel, so that most first runs need not compile it
+        disguises[text] += _undo_look_alikes(codes[starts[text] : starts[text + 1]], characters)
     return Normalized(codes, origin, starts, disguises, characters)
 
 
@@ -67,9 +70,12 @@ def _compose(text: str) -> str:
 
 @kernel
 def _normalize(
-    given: np.ndarray, given_starts: np.ndarray, unusual: np.ndarray, characters: Characters
+    given: np.ndarray, given_starts: np.ndarray, unusual: np.ndarray, characters: Characters, look_alikes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Replace the characters at the `unusual` places by their normal forms, and copy all others."""
+    """Replace the characters at the `unusual` places by their normal forms, and copy all others.
+
+    `look_alikes` is set for each text that holds one.
+    """
     form, script, is_disguise = characters.form, characters.script, characters.is_disguise
     capacity = len(given)
     for i in unusual:
@@ -79,7 +85,7 @@ def _normalize(
     size = next_unusual = 0
     for text in range(len(disguises)):
         first, stop = given_starts[text], given_starts[text + 1]
-        plain_start, look_alikes = first, False
+        plain_start = first
         while plain_start < stop:
             i = min(unusual[next_unusual], stop) if next_unusual < len(unusual) else stop
             copy(given[plain_start:i], codes[size:])
@@ -95,11 +101,9 @@ def _normalize(
                 for part in range(LONGEST_FORM):
                     if form[code, part]:
                         codes[size], origin[size] = form[code, part], i - first
-                        look_alikes |= script[codes[size]] == LOOK_ALIKE
+                        look_alikes[text] |= script[codes[size]] == LOOK_ALIKE
                         size += 1
         starts[text + 1] = size
-        if look_alikes:
-            disguises[text] += _undo_look_alikes(codes[starts[text] : size], characters)
     return codes[:size], origin[:size], starts, disguises
 
 

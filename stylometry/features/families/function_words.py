@@ -1,6 +1,7 @@
 """The `function_words` family: how often the small words of grammar occur."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -36,7 +37,8 @@ class FunctionWords(Family):
         if not words:
             raise UsageError("The list of function words is empty: give at least one word, or leave `words` out.")
         self._groups, self._called = groups, dict(called)
-        self._index = HashIndex.of(hash_strings(words))
+        self._words = words
+        vars(self).pop("_index", None)
         classes = [(name, members) for name, members in groups if name]
         place = {word: number for number, word in enumerate(words)}
         self._members = np.array([place[word] for _, members in classes for word in members], np.int64)
@@ -60,6 +62,11 @@ class FunctionWords(Family):
             per_100_words(f"'{word}'" if word in taken else word, f'"{word}"', min_words=500, quotes=[word])
             for word in words
         ]
+
+    @cached_property
+    def _index(self) -> HashIndex:
+        """Made on first use, so that loading a model compiles no kernel."""
+        return HashIndex.of(hash_strings(self._words))
 
     @property
     def columns(self) -> Sequence[Column]:

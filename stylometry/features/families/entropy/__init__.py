@@ -5,17 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.features.core.base import Batch, Column, Family
-from stylometry.features.core.counting import Measures, moments, previous_uses, ratio, stack_columns
+from stylometry.features.core.counting import Measures, moments, previous_uses, ratio, run_lengths, stack_columns
 from stylometry.features.families.entropy.kernels import (
     CLOSE,
-    LOG2,
     entropies,
     longer_grams,
     lz77,
     repeat_sums,
     sentence_words,
 )
-from stylometry.text.arrays import count_true, take
+from stylometry.text.arrays import count_true
 from stylometry.text.hashing import starts_of
 from stylometry.text.tokens import PUNCTUATION, Tokens
 
@@ -149,20 +148,20 @@ class Entropy(Family):
     def dense(self, batch: Batch) -> np.ndarray:
         tokens = batch.tokens
         values = stack_columns(_characters(tokens) | _words(tokens) | _windows(tokens) | _repetition(tokens), _COLUMNS)
-        values[np.diff(tokens.word_starts) == 0] = np.nan
+        values[run_lengths(tokens.word_starts) == 0] = np.nan
         return values
 
 
 def _characters(tokens: Tokens) -> Measures:
     codes = np.maximum(tokens.lower.view(np.int32), np.int32(ord(" ")))  # a blank line reads as a space
-    starts, sizes = tokens.char_starts, np.diff(tokens.char_starts)
-    bits = entropies(codes, starts[:-1], starts[1:], int(codes.max(initial=0)) + 1, LOG2).bits
+    starts, sizes = tokens.char_starts, run_lengths(tokens.char_starts)
+    bits = entropies(codes, starts[:-1], starts[1:], int(codes.max(initial=0)) + 1).bits
     literals, matches = lz77(codes, starts)
     marks = np.flatnonzero(tokens.kind == PUNCTUATION)
     cuts = np.searchsorted(marks, tokens.token_starts)
     return {
         "character": bits,
-        "punctuation": entropies(tokens.type_ids[marks], cuts[:-1], cuts[1:], len(tokens.type_hashes), LOG2).bits,
+        "punctuation": entropies(tokens.type_ids[marks], cuts[:-1], cuts[1:], len(tokens.type_hashes)).bits,
         "compression_ratio": ratio(literals * bits + matches * _MATCH_BITS, 8 * sizes),
         "copied_characters": ratio(sizes - literals, sizes),
     }
@@ -170,8 +169,8 @@ def _characters(tokens: Tokens) -> Measures:
 
 def _words(tokens: Tokens) -> Measures:
     ids, starts, types = tokens.word_ids, tokens.word_starts, len(tokens.type_hashes)
-    begins, words = starts[:-1], np.diff(starts)
-    bits, different = entropies(ids, begins, starts[1:], types, LOG2)
+    begins, words = starts[:-1], run_lengths(starts)
+    bits, different = entropies(ids, begins, starts[1:], types)
     measures = {"word": bits, "word_evenness": np.minimum(ratio(bits, np.log2(np.maximum(different, 1))), 1)}
     grams, positions = ids, np.arange(len(ids), dtype=np.int32)
     for order, (name, _) in _GRAMS.items():
@@ -179,16 +178,16 @@ def _words(tokens: Tokens) -> Measures:
         measures[f"repeated_{name}"] = ratio(count_true(grams != positions, starts), words - order + 1)
         if order == 2:
             ends = np.maximum(starts[1:] - 1, begins)
-            pairs = measures["bigram"] = entropies(grams, begins, ends, len(ids), LOG2).bits
-            measures["conditional"] = np.maximum(pairs - entropies(ids, begins, ends, types, LOG2).bits, 0)
+            pairs = measures["bigram"] = entropies(grams, begins, ends, len(ids)).bits
+            measures["conditional"] = np.maximum(pairs - entropies(ids, begins, ends, types).bits, 0)
     return measures
 
 
 def _windows(tokens: Tokens) -> Measures:
-    counts = np.maximum((np.diff(tokens.word_starts) - _WINDOW) // _STEP + 1, 0)
+    counts = np.maximum((run_lengths(tokens.word_starts) - _WINDOW) // _STEP + 1, 0)
     starts = starts_of(counts)
     begins = np.repeat(tokens.word_starts[:-1] - _STEP * starts[:-1], counts) + _STEP * np.arange(starts[-1])
-    windows = moments(entropies(tokens.word_ids, begins, begins + _WINDOW, len(tokens.type_hashes), LOG2).bits, starts)
+    windows = moments(entropies(tokens.word_ids, begins, begins + _WINDOW, len(tokens.type_hashes)).bits, starts)
     return {
         "window_mean": windows.mean,
         "window_spread": windows.std,
@@ -200,16 +199,16 @@ def _windows(tokens: Tokens) -> Measures:
 
 
 def _repetition(tokens: Tokens) -> Measures:
-    starts, words = tokens.word_starts, np.diff(tokens.word_starts)
+    starts, words = tokens.word_starts, run_lengths(tokens.word_starts)
     previous = previous_uses(tokens.word_ids, len(tokens.type_hashes))
     long_types = tokens.end[tokens.type_tokens] - tokens.begin[tokens.type_tokens] >= _LONG
-    is_long = take(long_types.view(np.int8), tokens.word_ids)
+    is_long = long_types.view(np.int8).take(tokens.word_ids)
     sums = repeat_sums(previous, is_long, starts)
     mean_log = ratio(sums.log_distance, sums.repeats)
     mean_squared_log = ratio(sums.squared_log_distance, np.where(sums.repeats > 1, sums.repeats, 0))
 
     sentence_starts = tokens.words_before(tokens.sentence_starts)
-    sentence_starts = sentence_starts[np.append(True, np.diff(sentence_starts) > 0)]
+    sentence_starts = sentence_starts[np.append(True, run_lengths(sentence_starts) > 0)]
     counts = sentence_words(previous, is_long, sentence_starts)
     text_sentences = np.searchsorted(sentence_starts, starts)
     follows = np.ones(len(sentence_starts), np.bool_)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.runtime.jit import kernel
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.hashing import GOLDEN_RATIO
 
 LOG2 = np.log2(np.maximum(np.arange(4096), 1))  # nearly every count and distance is in this table
@@ -49,11 +49,23 @@ def _log2(n: int, table: np.ndarray) -> float:
     return table[n] if n < len(table) else np.log2(n)
 
 
+def entropies(ids: np.ndarray, begins: np.ndarray, ends: np.ndarray, size: int) -> Entropies:
+    """Shannon's entropy of each run: (n log₂ n − Σ count log₂ count) / n. Ids are below `size`."""
+    result = Entropies(bits=np.empty(len(begins)), different=np.empty(len(begins)))
+    _fill_entropies(ids, begins, ends, LOG2, np.zeros(size, np.int32), np.empty(size + 1, np.uint32), result)
+    return result
+
+
 @kernel
-def entropies(ids: np.ndarray, begins: np.ndarray, ends: np.ndarray, size: int, logs: np.ndarray) -> Entropies:
-    """Shannon's entropy of each run: (n log₂ n − Σ count log₂ count) / n. Ids are below `size`; `logs` is `LOG2`."""
-    result = Entropies(bits=np.zeros(len(begins)), different=np.zeros(len(begins)))
-    counts, seen = np.zeros(size, np.int32), np.zeros(size + 1, np.uint32)
+def _fill_entropies(
+    ids: np.ndarray,
+    begins: np.ndarray,
+    ends: np.ndarray,
+    logs: np.ndarray,
+    counts: np.ndarray,
+    seen: np.ndarray,
+    result: Entropies,
+) -> None:
     for run in range(len(begins)):
         run_ids = ids[begins[run] : ends[run]]
         n, different = len(run_ids), np.uint64(0)
@@ -64,12 +76,11 @@ def entropies(ids: np.ndarray, begins: np.ndarray, ends: np.ndarray, size: int, 
             counts[symbol] += 1
         total = 0.0
         for i in range(np.int64(different)):
-            count = int(counts[seen[i]])
+            count = np.int64(counts[seen[i]])
             total += count * _log2(count, logs)
             counts[seen[i]] = 0
         result.bits[run] = (n * _log2(n, logs) - total) / n
         result.different[run] = different
-    return result
 
 
 @kernel
@@ -81,7 +92,7 @@ def longer_grams(grams: np.ndarray, ids: np.ndarray, starts: np.ndarray, order: 
     capacity = 2
     while capacity < 4 * longest:
         capacity *= 2
-    slots = np.full(capacity, -1, np.int32)
+    slots = np.zeros(capacity, np.int32)  # a slot holds a position + 1
     firsts = np.empty(len(ids), np.int32)
     for i in range(len(ids)):
         firsts[i] = i
@@ -92,11 +103,12 @@ def longer_grams(grams: np.ndarray, ids: np.ndarray, starts: np.ndarray, order: 
             key = (np.uint64(head) << np.uint64(32) | np.uint64(last)) * GOLDEN_RATIO
             slot = np.int64((key ^ key >> np.uint64(32)) * GOLDEN_RATIO >> np.uint64(32)) & (capacity - 1)
             # What an earlier text left in a slot lies before `begin`, and so counts as empty.
-            while slots[slot] >= begin and (grams[slots[slot]] != head or ids[slots[slot] + order - 1] != last):
+            first = slots[unsigned(slot)] - 1
+            while first >= begin and (grams[unsigned(first)] != head) | (ids[unsigned(first + order - 1)] != last):
                 slot = (slot + 1) & (capacity - 1)
-            if slots[slot] < begin:
-                slots[slot] = i
-            firsts[i] = slots[slot]
+                first = slots[unsigned(slot)] - 1
+            first = first if first >= begin else i
+            firsts[unsigned(i)], slots[unsigned(slot)] = first, first + 1
     return firsts
 
 
@@ -117,7 +129,7 @@ def _fill_repeat_sums(
         repeats = close_repeats = late_repeats = long_words = long_repeats = 0
         log_distance = squared_log_distance = long_log_distance = 0.0
         for i in range(begin, stop):
-            is_repeat = int(previous[i] >= begin)
+            is_repeat = np.int64(previous[i] >= begin)
             distance = (i - previous[i]) * is_repeat
             log = _log2(distance, logs)  # 0 for a first use
             repeats += is_repeat
@@ -153,7 +165,7 @@ def _fill_sentence_words(
         begin, previous_begin = sentence_starts[sentence], sentence_starts[max(sentence - 1, 0)]
         different = shared = long_different = long_shared = 0
         for i in range(begin, sentence_starts[sentence + 1]):
-            is_new = int(previous[i] < begin)
+            is_new = np.int64(previous[i] < begin)
             is_shared = is_new & (previous[i] >= previous_begin)
             different += is_new
             shared += is_shared
@@ -169,7 +181,7 @@ def _fill_sentence_words(
 def lz77(codes: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The numbers of literals and of matches in a greedy LZ77 parse of each text. Each step tries one earlier place."""
     literal_counts, match_counts = np.zeros(len(starts) - 1, np.int64), np.zeros(len(starts) - 1, np.int64)
-    slots = np.full(1 << _SLOT_BITS, -1, np.int32)
+    slots = np.zeros(1 << _SLOT_BITS, np.int32)  # a slot holds a position + 1
     for text in range(len(starts) - 1):
         begin = starts[text]
         chars = codes[begin : starts[text + 1]]
@@ -179,8 +191,8 @@ def lz77(codes: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]
             for k in range(SHORTEST_MATCH):
                 key = key << np.uint64(16) ^ np.uint64(chars[np.uint64(i + k)])
             slot = key * GOLDEN_RATIO >> np.uint64(64 - _SLOT_BITS)
-            earlier, length = slots[slot] - begin, 0
-            slots[slot] = begin + i
+            earlier, length = slots[slot] - 1 - begin, 0
+            slots[slot] = begin + i + 1
             if earlier >= 0 and i - earlier <= _MAX_DISTANCE:
                 while i + length < n and chars[np.uint64(earlier + length)] == chars[np.uint64(i + length)]:
                     length += 1

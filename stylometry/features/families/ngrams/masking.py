@@ -8,7 +8,6 @@ import numpy as np
 from stylometry.features.core.base import Stream
 from stylometry.features.families.ngrams.word_forms import all_tokens_stream, picked_stream
 from stylometry.runtime.jit import kernel, unsigned
-from stylometry.text.arrays import take
 from stylometry.text.hashing import EMPTY_STATE, HashIndex, hash_codes, mix, position_of
 from stylometry.text.tokens import LOWER_CASE, URL, WORD, Tokens, counts_as_word
 
@@ -48,7 +47,7 @@ def echo_stream(tokens: Tokens, masked: np.ndarray, text_starts: np.ndarray) -> 
 
 def glue_stream(tokens: Tokens, masked: np.ndarray) -> Stream:
     """Masked words are left out, so that a term reaches across them."""
-    return picked_stream(tokens, take(~masked, tokens.type_ids), " … ")
+    return picked_stream(tokens, (~masked).take(tokens.type_ids), " … ")
 
 
 def masked_types(tokens: Tokens, kept: HashIndex, count: int) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stylometry.features.core.base import Column
-from stylometry.features.core.counting import as_matrix, moments_of, per_100_words, row_type
+from stylometry.features.core.counting import Moments, as_matrix, moments_of, per_100_words, row_type
 from stylometry.features.families.shape.marks import COMMA, LAST_STOP
 from stylometry.features.families.shape.spelling import AND_OR, FORM_OF_I, ING, Spelling
 from stylometry.runtime.jit import kernel, unsigned
@@ -190,9 +190,8 @@ def _fill_rows(
             row["opener_length"] += type_length[opener]
             sentence += 1
             last_opened[opener] = sentence
-        _fill_moments(
-            row, lengths[first_sentence:sentence], phrase_lengths[:phrases], comma_counts[first_sentence:sentence]
-        )
+        length, commas = moments_of(lengths[first_sentence:sentence]), moments_of(comma_counts[first_sentence:sentence])
+        _fill_moments(row, length, moments_of(phrase_lengths[:phrases]), commas)
         row["sentences"] = count = sentence - first_sentence
         divisors[text, _ONE] = 1
         divisors[text, _SENTENCES] = count if count > 0 else np.nan
@@ -201,8 +200,7 @@ def _fill_rows(
 
 
 @kernel
-def _fill_moments(row: np.void, lengths: np.ndarray, phrase_lengths: np.ndarray, comma_counts: np.ndarray) -> None:
-    length, phrases, commas = moments_of(lengths), moments_of(phrase_lengths), moments_of(comma_counts)
+def _fill_moments(row: np.void, length: Moments, phrases: Moments, commas: Moments) -> None:
     row["sentence_length_mean"] = length.mean
     row["sentence_length_spread"] = length.std
     row["sentence_length_variation"] = length.std / length.mean
