@@ -11,7 +11,8 @@ from stylometry.batch.local import answer_records
 from stylometry.batch.plan import InputPaths, Output, Plan, check_output, make_plan
 from stylometry.batch.run import RunOptions, offer_fast_tier, run
 from stylometry.batch.summary import Summary
-from stylometry.batch.workers import check_jobs
+from stylometry.batch.work import texts_of
+from stylometry.batch.workers import check_jobs, compute_here
 from stylometry.errors import UsageError, option
 from stylometry.io.paths import PathLike, plain_path
 from stylometry.io.read.records import ReadOptions, Record
@@ -96,6 +97,8 @@ def judge_records(
 ) -> list[dict[str, Any]]:
     total = sum(len(record.text or "") for record in records) if isinstance(records, list) else 0
     summary, rows, done = Summary(), [], 0
+    if isinstance(records, list) and len(records) == 1 and not progress:  # spares a call for one text the set-up
+        return work.rows(records, compute_here(work, texts_of(records), jobs), summary).rows
     with closing(answer_records(work, work.throughput, records, jobs, total)) as answers:
         for chunk, answer in answers:
             rows += work.rows(chunk, answer, summary).rows

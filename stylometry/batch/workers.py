@@ -64,19 +64,30 @@ def map_chunks(
     The work stays in this process until the input is known to be large enough for a pool.
     """
     chunks, seen = iter(chunks), 0
-    with ExitStack() as limits:
-        for tag, texts in chunks:
-            seen += sum(map(len, texts))
-            if texts and (size := pool_size(jobs, throughput, expected_characters, seen)) > 1:
-                from stylometry.batch.pool import map_in_pool
+    for tag, texts in chunks:
+        seen += sum(map(len, texts))
+        if texts and (size := pool_size(jobs, throughput, expected_characters, seen)) > 1:
+            from stylometry.batch.pool import map_in_pool
 
-                yield from map_in_pool(compute, chain([(tag, texts)], chunks), size)
-                return
-            if texts:  # for each chunk, because the one before may have loaded another library
-                _limit_threads(limits)
-            with ExitStack() as helper, before_compiling(partial(_start_helper, compute, jobs, helper)):
-                answer = compute(texts)
-            yield tag, answer
+            yield from map_in_pool(compute, chain([(tag, texts)], chunks), size)
+            return
+        yield tag, compute_here(compute, texts, jobs)
+
+
+def compute_here(compute: Callable[[list[str]], Any], texts: list[str], jobs: int | None) -> Any:
+    """Return `compute(texts)`, from one thread of this process. A second process helps if kernels must be compiled."""
+    undo: list[Callable[[], object]] = []
+    token = before_compiling.set(partial(_start_helper, compute, jobs, undo))
+    try:
+        for library in _thread_pools(len(sys.modules)):
+            if (threads := library.num_threads) not in (1, None):
+                undo.append(partial(library.set_num_threads, threads))
+                library.set_num_threads(1)
+        return compute(texts)
+    finally:
+        before_compiling.reset(token)
+        for step in undo:
+            step()
 
 
 @lru_cache(maxsize=1)
@@ -85,17 +96,11 @@ def _thread_pools(modules: int) -> list[Any]:
     return ThreadpoolController().lib_controllers
 
 
-def _limit_threads(limits: ExitStack) -> None:
-    """Give each numerical library one thread until `limits` closes."""
-    for library in _thread_pools(len(sys.modules)):
-        if (threads := library.num_threads) not in (1, None):
-            library.set_num_threads(1)
-            limits.callback(library.set_num_threads, threads)
-
-
-def _start_helper(compute: Callable[..., Any], jobs: int | None, helper: ExitStack) -> None:
-    """Let a second process run the work's `compile_ahead`, if it has one, until `helper` closes."""
+def _start_helper(compute: Callable[..., Any], jobs: int | None, undo: list[Callable[[], object]]) -> None:
+    """Let a second process run the work's `compile_ahead`, if it has one, and add its end to `undo`."""
     if hasattr(compute, "compile_ahead") and count_jobs(jobs) > 1:
         from stylometry.batch.pool import compiling_ahead
 
+        helper = ExitStack()
+        undo.append(helper.close)
         helper.enter_context(compiling_ahead(compute))

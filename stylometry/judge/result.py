@@ -96,5 +96,7 @@ def result_columns(present: Collection[str]) -> dict[str, Any]:
 
 
 def result_of(row: Mapping[str, Any]) -> Result:
+    if row.keys().isdisjoint(_LISTS_OF_ITEMS):
+        return Result(**row)
     items: dict[str, Any] = {name: list(map(Item, row[name])) for name in _LISTS_OF_ITEMS if name in row}
     return Result(**{**row, **items})

@@ -1,5 +1,7 @@
 """From margins to verdicts, with a reason for each text that is left undecided."""
 
+import math
+
 import numpy as np
 
 from stylometry.judge.result import Row
@@ -29,9 +31,9 @@ def decide(model: Model, scores: Scores, fpr: float | None) -> list[Row]:
     verdicts: list[Row] = [{"verdict": names[best]} for best in of_classes.argmax(axis=1).tolist()]
     if model.thresholds and fpr:
         # A long text's logit is a mean over windows, which varies less than one window does: the longest band holds.
-        limits, logits = model.thresholds.limits(scores.words, fpr), scores.margins[:, 0]
-        for i in ((logits >= 0) & (logits <= limits)).nonzero()[0].tolist():
-            needed = 1 / (1 + np.exp(-limits[i]))
+        limits, logits = model.thresholds.limits(scores.words, fpr).tolist(), scores.margins.ravel().tolist()
+        for i in [i for i, logit in enumerate(logits) if 0 <= logit <= limits[i]]:
+            needed = 1 / (1 + math.exp(-limits[i]))
             reason = f"leans machine, but a false-positive rate of {100 * fpr:.2g}% takes a score above {needed:.3f}"
             verdicts[i] = _undecided("below_threshold", reason)
     if rules.undecided_margin and len(names) == 2:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.runtime.jit import kernel
+from stylometry.runtime.jit import kernel, unsigned
 
 _FEATURE, _THRESHOLD, _MISSING_RIGHT, _LEFT, _RIGHT, _VALUE = range(6)  # the columns of a table of nodes
 _CATEGORICAL, _DEFAULT_LEFT, _MISSING_ZERO, _MISSING_NAN = 1, 2, 4, 8  # bits of a node's `decision_type`
@@ -127,20 +127,20 @@ def _walk_row_by_row(
     margins: np.ndarray,
 ) -> None:
     """A row goes down one level in all trees at a time, so that the CPU need not wait for each step."""
-    places = np.empty(len(roots) - 1, np.uint32)
+    places, unfinished = np.empty(len(roots) - 1, np.uint32), np.empty(len(roots) - 1, np.uint32)
     for row in range(len(margins)):
         for tree in range(len(places)):
-            places[tree] = roots[tree]
-        has_moved = True
-        while has_moved:
-            has_moved = False
-            for tree in range(len(places)):
-                node = places[tree]
+            places[tree], unfinished[tree] = roots[tree], tree
+        count = len(places)
+        while count:
+            steps, count = count, 0
+            for step in range(steps):
+                number = unfinished[step]
+                node = places[number]
                 value = columns[feature[node], row]
-                places[tree] = children[
-                    node, np.uint8((value > threshold[node]) | ((value != value) & missing_right[node]))
-                ]
-                has_moved |= places[tree] != node
+                child = children[node, np.uint8((value > threshold[node]) | ((value != value) & missing_right[node]))]
+                places[number], unfinished[unsigned(count)] = child, number
+                count += children[child, 0] != child
         for channel in range(margins.shape[1]):
             for tree in range(channel, len(places), margins.shape[1]):
                 margins[row, channel] += leaf_value[places[tree]]

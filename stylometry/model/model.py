@@ -94,7 +94,7 @@ class Scores:
 
 
 def _of_texts(values: np.ndarray, owner: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    return np.add.reduceat((values.T * shares).T, np.flatnonzero(np.diff(owner, prepend=-1)))
+    return np.add.reduceat((values.T * shares).T, owner.searchsorted(np.arange(owner[-1] + 1 if len(owner) else 0)))
 
 
 @dataclass(frozen=True)

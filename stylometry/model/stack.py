@@ -12,6 +12,7 @@ from stylometry.features.terms.term_rows import TermRows
 from stylometry.learners.base import Learner
 from stylometry.learners.feature_selection import FeatureSelection
 from stylometry.learners.registry import learner_class
+from stylometry.runtime.jit import kernel
 
 
 class _LazyMatrices(Mapping[str, Any]):
@@ -120,10 +121,10 @@ class Stack:
 
     def combine(self, margins: Mapping[str, np.ndarray]) -> np.ndarray:
         """The final margins [texts, width], from those of the members."""
-        weighted = np.array([margins[member.name] for member in self.members]) * self.weights[:, None, None]
+        each = [margins[member.name] for member in self.members]
         if not self.vote:
-            weighted[0] += self.bias
-            return np.add.accumulate(weighted)[-1]  # `sum` does not promise an order
+            return _weighted_sum(np.array(each, np.float64), self.weights, self.bias)
+        weighted = [weight * one for weight, one in zip(self.weights, each, strict=True)]
         logs = np.log(np.maximum(np.mean([probabilities(one) for one in weighted], axis=0), 1e-12))
         return logs if len(self.bias) > 1 else logs[:, 1:] - logs[:, :1]
 
@@ -137,13 +138,39 @@ class Stack:
         return cls(members, state["weights"], state["bias"], state["vote"])
 
 
+@kernel
+def _weighted_sum(margins: np.ndarray, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    """`margins` is [members, texts, width]."""
+    sums = np.empty((margins.shape[1], margins.shape[2]))
+    for text in range(len(sums)):
+        for column in range(sums.shape[1]):
+            total = bias[column]
+            for member in range(len(margins)):
+                total += weights[member] * margins[member, text, column]
+            sums[text, column] = total
+    return sums
+
+
 def probabilities(margins: np.ndarray) -> np.ndarray:
     """The softmax [texts, classes] of the margins. A width of 1 gives two classes."""
-    if margins.shape[1] == 1:
-        margins = np.concatenate([np.zeros(margins.shape, margins.dtype), margins], axis=1)
-    # SciPy's softmax would slow the start of every run.
-    raised = np.exp(margins - np.maximum.reduce(margins, axis=1, keepdims=True))
-    return raised / np.add.reduce(raised, axis=1, keepdims=True)
+    result = np.empty((len(margins), max(margins.shape[1], 2)))
+    _softmax(np.ascontiguousarray(margins, np.float64), result)
+    return result
+
+
+@kernel
+def _softmax(margins: np.ndarray, result: np.ndarray) -> None:
+    first = result.shape[1] - margins.shape[1]  # of two classes, the first has the margin 0
+    for row in range(len(result)):
+        greatest, total = -np.inf, 0.0
+        for column in range(result.shape[1]):
+            result[row, column] = margins[row, column - first] if column >= first else 0.0
+            greatest = max(greatest, result[row, column])
+        for column in range(result.shape[1]):
+            result[row, column] = np.exp(result[row, column] - greatest)
+            total += result[row, column]
+        for column in range(result.shape[1]):
+            result[row, column] /= total
 
 
 def open_set_members(members: Sequence[Member]) -> list[Member]:

@@ -1,10 +1,10 @@
 """The one way in which this package compiles a Numba kernel."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
-from functools import cache, wraps
+from functools import cache, partial, update_wrapper
 from typing import Any, TypeVar, cast
 
 import numba
@@ -24,7 +24,8 @@ unsigned = np.uintp
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _dispatchers: set[Any] = set()
 _holds_lock = ContextVar("holds_lock", default=False)
-_before_compiling: ContextVar[Callable[[], object] | None] = ContextVar("before_compiling", default=None)
+# A function to call once, before the next kernel that has to be compiled.
+before_compiling: ContextVar[Callable[[], object] | None] = ContextVar("before_compiling", default=None)
 
 
 def kernel(function: _Function) -> _Function:
@@ -33,33 +34,12 @@ def kernel(function: _Function) -> _Function:
     A kernel that another kernel calls is compiled as a part of that one, which is much quicker than on its own.
     Division by zero gives NaN or infinity, as in NumPy.
     """
-    dispatcher, locator, is_checked = _dispatcher(function), KernelLocator(function), False
-
-    @wraps(function)
-    def call(*arguments: Any, **keywords: Any) -> Any:
-        nonlocal is_checked
-        if not is_checked:
-            locator.repair()
-            is_checked = True
-        try:
-            return dispatcher(*arguments, **keywords)
-        except _NotCachedError as missing:
-            types = missing.args
-        _compile(dispatcher, types, locator)
-        return dispatcher(*arguments, **keywords)
-
+    dispatcher = _dispatcher(function)
+    dispatcher.compile = partial(_load_or_compile, dispatcher.compile, KernelLocator(function))
+    # Numba would link a dispatcher into its caller as it is. A `partial` can be overloaded, and costs a call nothing.
+    call = update_wrapper(partial(dispatcher), function)
     overload(call, jit_options=_OPTIONS, strict=False)(lambda *arguments, **keywords: function)
     return cast(_Function, call)
-
-
-@contextmanager
-def before_compiling(action: Callable[[], object]) -> Iterator[None]:
-    """Within this block, call `action` before the first kernel that has to be compiled, if there is any."""
-    token = _before_compiling.set(action)
-    try:
-        yield
-    finally:
-        _before_compiling.reset(token)
 
 
 def _dispatcher(function: Callable[..., Any]) -> Any:
@@ -75,16 +55,19 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
     return dispatcher
 
 
-def _compile(dispatcher: Any, types: tuple[Any, ...], locator: KernelLocator) -> None:
-    """Compile under the kernel's lock. If another process has done that meanwhile, Numba loads its result."""
+def _load_or_compile(compile_for: Callable[[Any], Any], locator: KernelLocator, types: Any) -> Any:
+    """Compile only under the kernel's lock. If another process has done that meanwhile, Numba loads its result."""
+    locator.repair()
+    with suppress(_NotCachedError):
+        return compile_for(types)
     _say_compiling()
-    if action := _before_compiling.get():
-        _before_compiling.set(None)
+    if action := before_compiling.get():
+        before_compiling.set(None)
         action()
     token = _holds_lock.set(True)
     try:
         with locator.locked():
-            dispatcher.compile(types)
+            return compile_for(types)
     finally:
         _holds_lock.reset(token)
 
@@ -95,7 +78,7 @@ def _say_compiling() -> None:
 
 
 class _NotCachedError(Exception):
-    """The cache has no kernel for the types in `args`."""
+    """The cache has no kernel for these types."""
 
 
 class _LockGuard(event.Listener):
@@ -103,7 +86,7 @@ class _LockGuard(event.Listener):
 
     def on_start(self, started: Any) -> None:
         if started.data["dispatcher"] in _dispatchers and not _holds_lock.get():
-            raise _NotCachedError(*started.data["args"])
+            raise _NotCachedError
 
     def on_end(self, ended: Any) -> None:
         pass

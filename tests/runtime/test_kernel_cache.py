@@ -43,8 +43,8 @@ platformdirs.user_cache_path = lambda *_, **__: pathlib.Path("home-cache").absol
 from stylometry.runtime.jit import before_compiling
 from stylometry.top import answer
 compiled = []
-with before_compiling(lambda: compiled.append(True)):
-    print(answer(), "compiled" if compiled else "cached")
+before_compiling.set(lambda: compiled.append(True))
+print(answer(), "compiled" if compiled else "cached")
 """
 
 

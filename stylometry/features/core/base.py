@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -35,8 +35,7 @@ class Column:
     counted: str = ""  # for a frequency: "dashes"
 
 
-@dataclass(frozen=True)
-class Stream:
+class Stream(NamedTuple):
     """A batch as a sequence of symbols, whose n-grams are the terms of a sparse block.
 
     Items that are not a sequence (paths, triples) are a stream read with n-grams of length 1.
@@ -73,7 +72,8 @@ class Batch:
         """The result of `compute`, kept with the batch, so that folds and families can share it."""
         if key not in self._shared:
             self._shared[key] = compute()
-        return cast(_Value, self._shared[key])
+        value: _Value = self._shared[key]
+        return value
 
     def forget(self) -> None:
         """Free the shared results and the parse."""

@@ -132,7 +132,7 @@ class FeatureSet:
         """The values of the kept columns of one family."""
         kept = self._kept(name)
         if not len(kept):
-            return np.empty((len(batch), 0))
+            return np.empty((len(batch.texts), 0))
         values = self.families[name].dense(batch)
         return values if len(kept) == values.shape[1] else values.take(kept, axis=1)
 

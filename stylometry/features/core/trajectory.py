@@ -3,7 +3,6 @@
 import numpy as np
 
 from stylometry.features.core.base import Column
-from stylometry.features.core.counting import as_matrix
 from stylometry.runtime.jit import kernel
 
 STRETCH = 24  # tokens, about one sentence
@@ -25,8 +24,8 @@ _MEASURES = {
     "before": ("{} before its sharpest change", "mean of the steps up to the change point"),
     "after": ("{} after its sharpest change", "mean of the steps from the change point on"),
 }
-_ROW = np.dtype([(name, np.float64) for name in _MEASURES])
-_UNDEFINED = np.full(1, np.nan, _ROW)
+_LEVEL, _SPREAD, _SLOPE, _OPENING, _CLOSING, _SHIFT, _LOWEST, _HIGHEST, _ABOVE, _SWITCHES = range(10)
+_CHANGE_POINT, _CHANGE, _BEFORE, _AFTER = range(10, len(_MEASURES))
 
 
 def trajectory_columns(prefix: str, what: str) -> list[Column]:
@@ -49,9 +48,9 @@ def trajectory(steps: np.ndarray, starts: np.ndarray, stretch: int) -> np.ndarra
 
     `stretch` is the number of steps in the sliding window.
     """
-    rows = _UNDEFINED.repeat(len(starts) - 1)
+    rows = np.empty((len(starts) - 1, len(_MEASURES)))
     _fill_rows(steps, starts, stretch, rows)
-    return as_matrix(rows)
+    return rows
 
 
 @kernel
@@ -61,6 +60,8 @@ def _fill_rows(steps: np.ndarray, starts: np.ndarray, stretch: int, rows: np.nda
     for text in range(len(starts) - 1):
         x, row = steps[starts[text] : starts[text + 1]], rows[text]
         n = len(x)
+        for column in range(len(row)):
+            row[column] = np.nan
         if n == 0:
             continue
         total = squares = position_products = 0.0
@@ -70,30 +71,30 @@ def _fill_rows(steps: np.ndarray, starts: np.ndarray, stretch: int, rows: np.nda
             squares += x[i] * x[i]
             position_products += x[i] * (i - (n - 1) / 2)
         mean = total / n
-        row["level"] = mean
+        row[_LEVEL] = mean
         if n == 1:
             continue
-        row["spread"] = np.sqrt(max(squares / n - mean * mean, 0.0))
-        row["slope"] = 12 * position_products / (n * (n + 1.0))
+        row[_SPREAD] = np.sqrt(max(squares / n - mean * mean, 0.0))
+        row[_SLOPE] = 12 * position_products / (n * (n + 1.0))
 
         quarter = max(n // 4, 1)
-        row["opening"] = sums[quarter] / quarter
-        row["closing"] = (total - sums[n - quarter]) / quarter
-        row["shift"] = row["closing"] - row["opening"]
+        row[_OPENING] = sums[quarter] / quarter
+        row[_CLOSING] = (total - sums[n - quarter]) / quarter
+        row[_SHIFT] = row[_CLOSING] - row[_OPENING]
 
         _fill_sliding_measures(sums[: n + 1], min(stretch, n), row)
 
         cut = _change_point(sums[: n + 1], max(min(stretch // 2, n // 2), 1), scratch)
-        row["change_point"] = cut / n
-        row["before"] = sums[cut] / cut
-        row["after"] = (total - sums[cut]) / (n - cut)
-        row["change"] = (row["after"] - row["before"]) * np.sqrt(cut * (n - cut) / n)
+        row[_CHANGE_POINT] = cut / n
+        row[_BEFORE] = sums[cut] / cut
+        row[_AFTER] = (total - sums[cut]) / (n - cut)
+        row[_CHANGE] = (row[_AFTER] - row[_BEFORE]) * np.sqrt(cut * (n - cut) / n)
 
 
 @kernel
-def _fill_sliding_measures(sums: np.ndarray, width: int, row: np.void) -> None:
+def _fill_sliding_measures(sums: np.ndarray, width: int, row: np.ndarray) -> None:
     """Fill the columns that come from a sliding window of `width` steps. The row's "spread" must be set."""
-    standard_error = row["spread"] * np.sqrt(width)  # of the sum of one window
+    standard_error = row[_SPREAD] * np.sqrt(width)  # of the sum of one window
     lowest, highest = np.inf, -np.inf
     positive = switches = last_sign = 0
     end_sums = sums[width:]
@@ -105,10 +106,10 @@ def _fill_sliding_measures(sums: np.ndarray, width: int, row: np.void) -> None:
         sign = int(window > standard_error) - int(window < -standard_error)
         switches += last_sign * sign < 0
         last_sign = sign + last_sign * (sign == 0)
-    row["lowest"] = lowest / width
-    row["highest"] = highest / width
-    row["above"] = positive / len(end_sums)
-    row["switches"] = switches
+    row[_LOWEST] = lowest / width
+    row[_HIGHEST] = highest / width
+    row[_ABOVE] = positive / len(end_sums)
+    row[_SWITCHES] = switches
 
 
 @kernel

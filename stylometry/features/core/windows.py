@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,11 +16,10 @@ _MAX_SHIFT = 60  # tokens that a cut may move to reach the start of a sentence; 
 def equal_windows(batch: Batch, max_words: int) -> tuple[Batch, np.ndarray]:
     """Each text in the fewest equal parts of about `max_words` at most, and the text that owns each part."""
     tokens = batch.tokens
-    words = run_lengths(tokens.word_starts)
-    if not max_words or len(tokens.word_ids) <= max_words or words.max() <= max_words:
-        return batch, np.arange(len(words))
-    owner, number = _numbered_windows(words, max_words)
-    lengths, parts = np.diff(tokens.token_starts)[owner], np.bincount(owner)[owner]
+    if not max_words or len(tokens.word_ids) <= max_words or run_lengths(tokens.word_starts).max() <= max_words:
+        return batch, np.arange(len(batch.texts))
+    owner, number = _numbered_windows(run_lengths(tokens.word_starts), max_words)
+    lengths, parts = run_lengths(tokens.token_starts)[owner], np.bincount(owner)[owner]
     starts = tokens.token_starts[owner] + number * lengths // parts
     after = np.searchsorted(tokens.sentence_starts, starts)
     later, earlier = tokens.sentence_starts[after], tokens.sentence_starts[np.maximum(after - 1, 0)]
@@ -60,9 +60,10 @@ def _numbered_windows(words: np.ndarray, size: int) -> tuple[np.ndarray, np.ndar
 
 def _cut(batch: Batch, first_tokens: np.ndarray, owner: np.ndarray) -> Batch:
     """A batch of the pieces that begin at `first_tokens`."""
-    first = np.append(True, owner[1:] != owner[:-1])[: len(owner)]
-    offsets = np.where(first, 0, np.append(batch.tokens.source_begin, 0)[first_tokens])
-    ends = [None if last else end for last, end in zip(np.roll(first, -1), np.roll(offsets, -1).tolist(), strict=True)]
-    texts = [batch.texts[i][a:b] for i, a, b in zip(owner.tolist(), offsets.tolist(), ends, strict=True)]
+    owners = owner.tolist()
+    follows = [a == b for a, b in pairwise([-1, *owners, -1])]  # whether each piece continues the one before
+    source_begin = batch.tokens.source_begin
+    begins = [int(source_begin[t]) if follows[i] else 0 for i, t in enumerate(first_tokens.tolist())]
+    texts = [batch.texts[text][begins[i] : begins[i + 1] if follows[i + 1] else None] for i, text in enumerate(owners)]
     tokens = batch.tokens.regroup(np.append(first_tokens, len(batch.tokens.kind)))
-    return replace(batch, texts=texts, tokens=tokens, text_offsets=offsets, origins=None)
+    return replace(batch, texts=texts, tokens=tokens, text_offsets=np.array(begins, np.int64), origins=None)

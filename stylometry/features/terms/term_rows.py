@@ -31,21 +31,21 @@ class TermRows:
         return csr_matrix((self.data, self.indices, self.indptr), shape=self.shape)
 
     def __matmul__(self, weights: np.ndarray) -> np.ndarray:
-        """The product with `weights` [terms, width], in their precision."""
+        """The product with `weights` [terms, width] as float64. It is added up in the precision of `weights`."""
         if len(weights) != self.shape[1]:
             raise ValueError(f"{len(weights)} weights do not fit {self.shape[1]} terms")
-        sums = np.zeros((self.shape[0], weights.shape[1]), weights.dtype)
-        _add_product(self.data, self.indices, self.indptr, np.ascontiguousarray(weights), sums)
+        sums = np.empty((self.shape[0], weights.shape[1]))
+        _fill_product(self.data, self.indices, self.indptr, np.ascontiguousarray(weights), sums)
         return sums
 
 
 @kernel
-def _add_product(
+def _fill_product(
     values: np.ndarray, terms: np.ndarray, starts: np.ndarray, weights: np.ndarray, sums: np.ndarray
 ) -> None:
     for row in range(len(sums)):
         for column in range(sums.shape[1]):
-            total = sums[row, column]
+            total = weights.dtype.type(0)
             for i in range(unsigned(starts[row]), unsigned(starts[row + 1])):
                 total += values[i] * weights[unsigned(terms[i]), column]
             sums[row, column] = total

@@ -10,8 +10,7 @@ from annotated_types import Ge
 from stylometry.features.core.base import Batch, Family, Stream
 from stylometry.features.core.origins import shared_types
 from stylometry.features.families.ngrams.masking import echo_stream, glue_stream, masked_types, skeleton_stream
-from stylometry.features.families.ngrams.word_forms import all_tokens_stream, bare_stream, stem_stream
-from stylometry.text.arrays import take
+from stylometry.features.families.ngrams.word_forms import bare_stream, stem_stream, token_stream
 from stylometry.text.hashing import HashIndex
 from stylometry.text.tokens import Tokens, decode
 
@@ -66,13 +65,16 @@ class Ngrams(Family):
             return word_stream(batch)
         if self._index is None or self._index.known is not self.kept:
             self._index = HashIndex.of(self.kept)
-        masked = partial(masked_types, tokens, self._index, int(_KEPT_SHARES[view] * self.kept_words))
+        count = int(_KEPT_SHARES[view] * self.kept_words)
         if view == "repetition":
             starts = tokens.token_starts if batch.whole_starts is None else batch.whole_starts
-            return echo_stream(tokens, masked(), starts)
+            return echo_stream(tokens, masked_types(tokens, self._index, count), starts)
         if view == "common_words":
-            return glue_stream(tokens, masked())
-        return batch.once((view, self.kept.tobytes()), lambda: skeleton_stream(tokens, masked()))
+            return glue_stream(tokens, masked_types(tokens, self._index, count))
+        index = self._index
+        return batch.once(
+            (view, self.kept.tobytes()), lambda: skeleton_stream(tokens, masked_types(tokens, index, count))
+        )
 
     def state(self) -> dict[str, Any]:
         return {"kept": self.kept}
@@ -83,12 +85,7 @@ class Ngrams(Family):
 
 def word_stream(batch: Batch) -> Stream:
     """The view "word", which needs no fitting."""
-    tokens = batch.tokens
-
-    def name(first: int, stop: int) -> str:
-        return tokens.string(first, stop, lower=True)
-
-    return batch.once("words", lambda: all_tokens_stream(tokens, take(tokens.type_hashes, tokens.type_ids), name))
+    return batch.once("words", partial(token_stream, batch.tokens))
 
 
 def _char_stream(tokens: Tokens) -> Stream:

@@ -1,7 +1,7 @@
 """Plain views of the wording: every token, words without the marks, and Porter stems."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -22,6 +22,11 @@ def all_tokens_stream(tokens: Tokens, symbols: np.ndarray, name: Callable[[int, 
     return Stream(symbols, tokens.token_starts, name, span)
 
 
+def token_stream(tokens: Tokens) -> Stream:
+    """One symbol for each token, in lower case."""
+    return all_tokens_stream(tokens, take(tokens.type_hashes, tokens.type_ids), partial(tokens.string, lower=True))
+
+
 def picked_stream(tokens: Tokens, picked: np.ndarray, separator: str) -> Stream:
     """One symbol for each token that is `picked`. In the name of a term, `separator` stands between them."""
     places = picked.nonzero()[0]
@@ -32,7 +37,7 @@ def picked_stream(tokens: Tokens, picked: np.ndarray, separator: str) -> Stream:
     def span(first: int, stop: int) -> tuple[int, int]:
         return int(tokens.source_begin[places[first]]), int(tokens.source_end[places[stop - 1]])
 
-    symbols = take(tokens.type_hashes, tokens.type_ids.take(places))
+    symbols = tokens.type_hashes.take(tokens.type_ids.take(places))
     return Stream(symbols, places.searchsorted(tokens.token_starts), name, span)
 
 
