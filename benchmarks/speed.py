@@ -1,9 +1,10 @@
 """Measure our speed and memory beside the peers', on the same texts and the same cores.
 
-    python benchmarks/speed.py [--corpora FOLDER] [--rows fast,jobs,stages] [--scale 0.1] [--repeats 5]
+    python benchmarks/speed.py --corpora FOLDER [--rows fast,jobs,stages] [--scale 0.1] [--repeats 5]
 
-The rows `features`, `diversity` and `roberta` need the `peers` dependency group. Each contender runs in a process of
-its own. A comparison on one core is in CPU time; `jobs` and `start` are in wall time, and need a quiet machine.
+The rows `features`, `diversity` and `roberta` need the `peers` dependency group, and `first` needs --other-python.
+Each contender runs in a process of its own. A comparison on one core is in CPU time; `jobs`, `start` and `first` are in
+wall time, and need a quiet machine.
 It prints Markdown tables. Peak memory comes from `os.wait4`, so it runs on Linux and macOS.
 """
 
@@ -13,6 +14,7 @@ import json
 import os
 import platform
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -25,15 +27,17 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
+from stylometry.runtime.cache import cache_folder
 from stylometry.runtime.threads import THREAD_VARIABLES
 
 HERE = Path(__file__).parent
 # Words for each measurement at --scale 1.
 WORDS = {
     "fast": 30_000_000,
-    "features": 100_000,
+    "features": 60_000,
     "diversity": 300_000,
     "parser": 300_000,
+    "single": 500_000,
     "roberta": 15_000,
     "jobs fast": 30_000_000,
     "jobs full": 600_000,
@@ -41,6 +45,7 @@ WORDS = {
     "memory full": 100_000,
     "stages fast": 5_000_000,
     "stages full": 200_000,
+    "warm-up": 100_000,
     "baseline training": 1_000_000,
 }
 SHORT_FILE_WORDS = 300
@@ -126,7 +131,7 @@ class Bench:
 
     def _warm(self, tier: str) -> None:
         """Compile the kernels and fetch the parser, which only a first run does."""
-        self._classify(tier, self.sample(10 * SHORT_FILE_WORDS))
+        self._classify(tier, self.sample(self.words("warm-up")))
 
     def classify(self, tier: str, sample: Sample) -> Run:
         """The command itself, from file to file on one core, start-up included."""
@@ -141,12 +146,15 @@ class Bench:
         return measure(HERE / "speed_contenders.py", name, sample.path, *arguments)
 
 
-def measure(*arguments: object) -> Run:
+def measure(*arguments: object, python: object = sys.executable, cache: Path | None = None) -> Run:
     environment = os.environ | dict.fromkeys(THREAD_VARIABLES, "1") | {"TOKENIZERS_PARALLELISM": "false"}
-    command = [sys.executable, *map(str, arguments)]
+    environment |= {"STYLOMETRY_CACHE": str(cache)} if cache else {}
+    if python != sys.executable:
+        environment.pop("PYTHONPATH", None)  # it would show our code to the other install
+    command = [str(python), *map(str, arguments)]
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=out, stderr=errors, env=environment)
+        process = subprocess.Popen(command, stdout=out, stderr=errors, env=environment, cwd=cache)
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -170,13 +178,15 @@ def fast(bench: Bench) -> Iterator[Comparison]:
     sample, model = bench.sample(bench.words("fast")), bench.scratch / "baseline.joblib"
     bench.contend("fit_tfidf", bench.sample(max(20_000, bench.words("baseline training"))), model)
     ours, theirs = bench.classify("fast", sample), bench.contend("tfidf", sample, model, bench.scratch / "out.jsonl")
-    yield by_speed("`classify --fast`, file to file", "PAN's TF-IDF baseline", sample, ours, theirs, 3)
+    yield by_speed("`classify --fast`, file to file", "PAN's TF-IDF baseline", sample, ours, theirs, 4.5)
 
 
 def features(bench: Bench) -> Iterator[Comparison]:
     sample = bench.sample(bench.words("features"))
     ours, theirs = bench.contend("extract", sample), bench.contend("textdescriptives", sample)
-    yield by_speed("all fit-free families", "TextDescriptives", sample, ours, theirs, 3.5)
+    yield by_speed("all default families", "TextDescriptives", sample, ours, theirs, 3.5)
+    ours = bench.contend("extract", sample, "builtin", RUN_FOR_SECONDS)
+    yield by_speed("all default families, built-in parser", "TextDescriptives", sample, ours, theirs, 100)
 
 
 def diversity(bench: Bench) -> Iterator[Comparison]:
@@ -187,8 +197,33 @@ def diversity(bench: Bench) -> Iterator[Comparison]:
 
 def parser(bench: Bench) -> Iterator[Comparison]:
     sample = bench.sample(bench.words("parser"))
-    ours, theirs = bench.contend("classify", sample, bench.models["full"]), bench.contend("spacy", sample)
-    yield by_speed("`classify`", "spaCy's tagger and parser alone", sample, ours, theirs, 0.85)
+    ours, theirs = bench.contend("builtin", sample, RUN_FOR_SECONDS), bench.contend("spacy", sample)
+    yield by_speed("the built-in parser", "spaCy's tagger and parser alone", sample, ours, theirs, 50)
+    ours = bench.contend("classify", sample, bench.models["full"])
+    yield by_speed("`classify`", "spaCy's tagger and parser alone", sample, ours, theirs, 20)
+
+
+def single(bench: Bench) -> Iterator[Comparison]:
+    sample = bench.sample(bench.words("single"))
+    seconds = bench.contend("single", sample, bench.models["fast"]).report
+    alone, batched = (f"{seconds[way] * 1e3:.3f} ms" for way in ("alone", "batched"))
+    work, ratio = "one fast text a call", seconds["alone"] / seconds["batched"]
+    yield Comparison(work, "the same text in a batch", alone, batched, ratio, 6, True)
+
+
+def first(bench: Bench) -> Iterator[Comparison]:
+    """The first `classify` of a short file, with no compiled kernels, on all cores. No download is timed."""
+    sample, seconds = bench.sample(SHORT_FILE_WORDS), []
+    model = bench.models["full"]
+    ours = ["--model", Path(model).absolute() if Path(model).is_file() else model]
+    for python, options in ((sys.executable, ours), (bench.settings.other_python.absolute(), [])):
+        with tempfile.TemporaryDirectory(dir=bench.scratch) as empty:
+            if (parsers := cache_folder() / "parsers").exists():
+                shutil.copytree(parsers, Path(empty, "parsers"))
+            command = "-m", "stylometry_cli", "classify", sample.path, "-o", "out.jsonl", *options
+            seconds.append(measure(*command, python=python, cache=Path(empty)).wall)
+    work, times = "first `classify`, empty cache", [f"{one:.1f} s" for one in seconds]
+    yield Comparison(work, "the other install", times[0], times[1], seconds[0] / seconds[1], 0.5, True)
 
 
 def roberta(bench: Bench) -> Iterator[Comparison]:
@@ -239,7 +274,7 @@ def print_stages(bench: Bench) -> None:
 
 
 ROWS: dict[str, Callable[[Bench], Iterator[Comparison]]] = {
-    row.__name__: row for row in (fast, features, diversity, parser, roberta, jobs, memory, start)
+    row.__name__: row for row in (fast, features, diversity, parser, single, roberta, jobs, memory, start, first)
 }
 
 
@@ -252,15 +287,19 @@ def processor() -> str:
 def main() -> None:
     every = [*ROWS, "stages"]
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    corpora = HERE.parent.parent / "shared" / "corpora" / "detect" / "train"
-    options.add_argument("--corpora", type=Path, default=corpora, help="a folder of JSONL with `text` and `label`")
-    options.add_argument("--rows", default=",".join(every), help=f"any of {', '.join(every)}")
+    options.add_argument("--corpora", type=Path, required=True, help="a folder of JSONL with `text` and `label`")
+    options.add_argument("--rows", help=f"any of {', '.join(every)}; by default all that can run")
+    options.add_argument("--other-python", type=Path, help="the Python of another install, for the row `first`")
     options.add_argument("--scale", type=float, default=1.0, help="multiplies the size of every sample")
     options.add_argument("--repeats", type=int, default=1, help="run each pair so often, and show the median one")
     options.add_argument("--model", default="detect", help="the full tier's model")
     options.add_argument("--fast-model", default="detect-fast", help="the fast tier's model")
     settings = options.parse_args()
-    rows = settings.rows.split(",")
+    rows = (
+        settings.rows.split(",") if settings.rows else [row for row in every if row != "first" or settings.other_python]
+    )
+    if "first" in rows and not settings.other_python:
+        options.error("the row `first` needs --other-python")
     if settings.repeats < 1:
         options.error("--repeats must be 1 or more")
     if unknown := set(rows) - set(every):

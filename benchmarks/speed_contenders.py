@@ -16,6 +16,8 @@ from typing import Any
 Report = dict[str, Any]
 
 WARM_UP_TEXTS = 8
+DISGUISED = "A w\u043erd with a look-alike letter."  # its kernel is compiled only when a text has one
+SINGLE_ROUNDS = 5
 BASELINE_BATCH = 2000
 WINDOW = 50
 ROBERTA_TOKENS = 512
@@ -29,7 +31,7 @@ def read(path: str) -> list[dict[str, Any]]:
 
 def timed(work: Callable[[list[str]], object], path: str, at_least: float = 0) -> Report:
     texts = [row["text"] for row in read(path)]
-    work(texts[:WARM_UP_TEXTS])
+    work([DISGUISED, *texts[:WARM_UP_TEXTS]])
     start, rounds = time.process_time(), 0
     while not rounds or time.process_time() - start < at_least:
         work(texts)
@@ -44,7 +46,9 @@ def warmed(path: str, name: str) -> Any:
 
     model = load_model(name)
     with open(path, "rb") as lines:
-        stylometry.classify([json.loads(line)["text"] for line in islice(lines, WARM_UP_TEXTS)], model=model)
+        texts = [json.loads(line)["text"] for line in islice(lines, WARM_UP_TEXTS)]
+    for batch in ([DISGUISED], texts):
+        stylometry.classify(batch, model=model, jobs=1)
     return model
 
 
@@ -59,6 +63,22 @@ def classify(path: str, name: str) -> Report:
     start = time.process_time()
     stylometry.classify_files(path, output_for(path), model=model, jobs=1)
     return {"seconds": time.process_time() - start}
+
+
+def single(path: str, name: str) -> Report:
+    """The mean CPU time of a text in a call of its own and in one call with all. The ways take turns."""
+    import stylometry
+
+    model, texts = warmed(path, name), [row["text"] for row in read(path)]
+    rounds = []
+    for _ in range(SINGLE_ROUNDS):
+        start = time.process_time()
+        stylometry.classify(texts, model=model, jobs=1)
+        middle = time.process_time()
+        for text in texts:
+            stylometry.classify([text], model=model)
+        rounds.append({"batched": (middle - start) / len(texts), "alone": (time.process_time() - middle) / len(texts)})
+    return sorted(rounds, key=lambda times: times["alone"] / times["batched"])[SINGLE_ROUNDS // 2]
 
 
 def steady(path: str, name: str, jobs: str) -> Report:
@@ -86,15 +106,26 @@ def stages(path: str, name: str) -> Report:
     import stylometry
 
     model = warmed(path, name)
-    with timing_stages() as seconds:
+    with timing_stages(model) as seconds:
         stylometry.classify_files(path, output_for(path), model=model, jobs=1)
     return {"stages": seconds}
 
 
-def extract(path: str) -> Report:
+def extract(path: str, parser: str | None = None, at_least: str = "0") -> Report:
     import stylometry
 
-    return timed(stylometry.extract, path)
+    options: dict[str, Any] = {"parser": parser} if parser else {}
+    return timed(lambda texts: stylometry.extract(texts, **options), path, float(at_least))
+
+
+def builtin(path: str, at_least: str) -> Report:
+    """From strings, like spaCy, so tokenising is included."""
+    from stylometry.syntax.parser import make_parser
+    from stylometry.text.tokenizer import tokenize
+    from stylometry.text.tokens import in_chunks
+
+    parse = make_parser("builtin")
+    return timed(lambda texts: [len(parse(tokenize(chunk)).tags) for chunk in in_chunks(texts)], path, float(at_least))
 
 
 def diversity(path: str, at_least: str) -> Report:
@@ -197,7 +228,7 @@ def roberta(path: str) -> Report:
 CONTENDERS: dict[str, Callable[..., Report]] = {
     contender.__name__: contender
     for contender in (
-        *(classify, steady, stages, extract, diversity),
+        *(classify, single, steady, stages, extract, builtin, diversity),
         *(fit_tfidf, tfidf, textdescriptives, lexicalrichness, spacy, roberta),
     )
 }

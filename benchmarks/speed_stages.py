@@ -1,4 +1,4 @@
-"""Where a run of `classify` spends its CPU time, found by putting a clock round each stage of the real code."""
+"""Where a run of `classify` spends its CPU time, seconds by putting a clock round each stage of the real code."""
 
 import time
 from collections import Counter
@@ -15,7 +15,7 @@ from stylometry.judge.judge import Judge
 from stylometry.learners.base import Learner
 from stylometry.model.model import Model
 from stylometry.model.stack import Member
-from stylometry.syntax.spacy.parser import SpacyParser
+from stylometry.text.tokenizer import Tokenizer
 
 _DONE = object()
 
@@ -51,8 +51,8 @@ def _with_subclasses(kind: type) -> set[type]:
 
 
 @contextmanager
-def timing_stages() -> Iterator[dict[str, float]]:
-    """CPU seconds by stage, filled in when the block ends. The model must be loaded before it begins."""
+def timing_stages(model: Model) -> Iterator[dict[str, float]]:
+    """CPU seconds by stage, filled in when the block ends."""
     clock, chunk_records = _Clock(), local.chunk_records
 
     def timed_chunks(*arguments: Any) -> Iterator[Any]:
@@ -61,10 +61,10 @@ def timing_stages() -> Iterator[dict[str, float]]:
             yield chunk
 
     places: list[tuple[Any, str, Any]] = [
-        (Model, "prepare", "tokenising"),
-        (SpacyParser, "__call__", "parsing"),
+        (Tokenizer, "prepare", "tokenising"),
+        *([(type(model.parser), "__call__", "parsing")] if model.parser else []),
         (FeatureSet, "dense_of", lambda _, name, batch: f"family {name}"),
-        (Block, "transform", lambda block, batch: f"family {block.family.name}, terms of {block.view}"),
+        (Block, "rows", lambda block, batch: f"family {block.family.name}, terms of {block.view}"),
         (Member, "matrix", "learners' inputs"),
         *(
             (kind, method, lambda learner, x: f"learner {type(learner).__name__}")
@@ -79,11 +79,11 @@ def timing_stages() -> Iterator[dict[str, float]]:
         (local, "checksum", "journal"),
         (journal.Journal, "add", "journal"),
     ]
-    found: dict[str, float] = {}
+    seconds: dict[str, float] = {}
     with ExitStack() as patches:
         patches.enter_context(patch.object(local, "chunk_records", timed_chunks))
         for owner, name, stage in places:
             patches.enter_context(patch.object(owner, name, clock.timed(getattr(owner, name), stage)))
-        yield found
+        yield seconds
         clock.settle()
-    found.update(clock.seconds.most_common())
+    seconds.update(clock.seconds.most_common())

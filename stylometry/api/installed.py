@@ -19,6 +19,7 @@ _PARAGRAPH = (
     'time she reached the quay, the boat was a speck. "Never mind," she said, and walked home along the shore, '
     "counting the birds that had come back since the winter. Who would have known the difference?\n\n"
 )
+_DISGUISED = "A w\u043erd with a look-alike letter."
 _WARM_UP = [_PARAGRAPH * 2, f"# A title\n\n{_PARAGRAPH * 30}References\n\nAlder, M. (2001). Gates. Quay Press.", "Hi."]
 
 
@@ -130,3 +131,5 @@ def compile_kernels() -> None:
         model = load_model(name)
         for options in (Options(), Options(explain=True, spans=True, curve=True)):
             Judge(model, options)(_WARM_UP)
+        Judge(model)(_WARM_UP[:1])  # trees have one kernel for few texts, and one for many
+        Judge(model)([_DISGUISED] * 20)

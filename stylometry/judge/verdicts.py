@@ -37,11 +37,11 @@ def decide(model: Model, scores: Scores, fpr: float | None) -> list[Row]:
             reason = f"leans machine, but a false-positive rate of {100 * fpr:.2g}% takes a score above {needed:.3f}"
             verdicts[i] = _undecided("below_threshold", reason)
     if rules.undecided_margin and len(names) == 2:
-        for i in np.flatnonzero(np.abs(of_classes[:, 1] - 0.5) < rules.undecided_margin):
+        for i in np.flatnonzero(np.abs(of_classes[:, 1] - 0.5) < rules.undecided_margin).tolist():
             verdicts[i] = _undecided("too_close", f"the score is within {rules.undecided_margin:g} of 0.5")
     if rules.open_set_threshold is not None:
         fits = scores.of_texts(best_class_fit(model.stack.members, scores.member_margins))
         kind = "generators" if model.task == "generator" else "classes"
-        for i in np.flatnonzero(fits < rules.open_set_threshold):
+        for i in np.flatnonzero(fits < rules.open_set_threshold).tolist():
             verdicts[i] = _undecided("unknown_class", f"fits none of the {len(names)} known {kind} well")
     return verdicts

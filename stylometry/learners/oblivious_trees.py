@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from stylometry.runtime.jit import kernel, unsigned
+from stylometry.runtime.jit import kernel, unsigned, wide
 
 
 def read_oblivious_trees(model: Mapping[str, Any]) -> dict[str, Any] | None:
@@ -63,8 +63,6 @@ def _add_leaves(
             leaf = first_leaf[tree]
             for level in range(column.shape[1]):
                 value = x[row, unsigned(column[tree, level])]
-                leaf += (
-                    np.int64((value > border[tree, level]) | ((value != value) & missing_above[tree, level])) << level
-                )
+                leaf += wide((value > border[tree, level]) | ((value != value) & missing_above[tree, level])) << level
             for channel in range(margins.shape[1]):
                 margins[row, channel] += leaves[unsigned(leaf), channel]

@@ -9,7 +9,6 @@ from stylometry.runtime.jit import kernel, unsigned
 
 _FEATURE, _THRESHOLD, _MISSING_RIGHT, _LEFT, _RIGHT, _VALUE = range(6)  # the columns of a table of nodes
 _CATEGORICAL, _DEFAULT_LEFT, _MISSING_ZERO, _MISSING_NAN = 1, 2, 4, 8  # bits of a node's `decision_type`
-_ARRAYS = 6  # the first fields of `Trees`
 _MIN_ROWS_FOR_VECTORS = 8  # with fewer, it is quicker to follow each row's own path
 
 
@@ -81,7 +80,8 @@ def walk(nodes: Trees, columns: np.ndarray) -> np.ndarray:
     """The margins [rows, width] for float32 [columns, rows]."""
     margins = np.zeros((columns.shape[1], nodes.width))
     add_leaves = _walk_node_by_node if len(margins) >= _MIN_ROWS_FOR_VECTORS else _walk_row_by_row
-    add_leaves(*nodes[:_ARRAYS], columns, margins)
+    feature, threshold, missing_right, children, value, roots, _, _ = nodes
+    add_leaves(feature, threshold, missing_right, children, value, roots, columns, margins)
     return margins
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from stylometry.features.core.counting import previous_uses
 from stylometry.model.language import Language
-from stylometry.runtime.jit import kernel, unsigned
+from stylometry.runtime.jit import kernel, unsigned, wide
 from stylometry.runtime.versions import of_version
 from stylometry.text.tokens import NUMBER, SYMBOL, URL, WORD, Tokens, counts_as_word, encode
 
@@ -70,7 +70,7 @@ def _reasons(
     for text in range(len(reasons)):
         plain = numbers = marks = operators = fresh = unspaced_letters = 0
         for t in range(unsigned(token_starts[text]), unsigned(token_starts[text + 1])):
-            kind, char = kinds[t], np.int64(chars[unsigned(begin[t])])
+            kind, char = kinds[t], wide(chars[unsigned(begin[t])])
             is_mark = (not counts_as_word(kind)) & _IS_CODE_MARK[unsigned(min(char, len(_IS_CODE_MARK) - 1))]
             plain += kind == WORD
             unspaced_letters += (end[t] - begin[t]) * ((kind == WORD) & (char >= 0xE00))  # Thai and beyond

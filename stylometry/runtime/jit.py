@@ -20,8 +20,10 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 signed: Any = np.int64
 # Marks an index as not negative, as in `codes[unsigned(i)]`. Numba then skips its check for a negative index.
 unsigned = np.uintp
+# Widens a number or a truth value to 64 bits. In a kernel, `int` keeps the width and is slower to compile.
+wide = cast(Callable[[Any], int], np.int64)
 
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _dispatchers: set[Any] = set()
 _holds_lock = ContextVar("holds_lock", default=False)
 # A function to call once, before the next kernel that has to be compiled.

@@ -140,6 +140,7 @@ def _kind(char: str, category: str, form: str) -> int:
     return MARK if category[0] == "P" and char not in "#%&*/@\\_" else SIGN
 
 
-# Kernels can write a line feed or an em dash that was not in the text, so these two are always in the tables.
-for _char in (*map(chr, PLAIN), "\n", "—"):
+# Kernels can write an em dash that was not in the text, so it is always in the tables too.
+for _char in (*map(chr, range(128)), "—"):
     _describe(_char)
+ASCII_CHARACTERS = _TABLES  # enough for a text in ASCII, without a call of `characters_for`

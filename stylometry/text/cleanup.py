@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylometry.errors import UsageError, suggest
-from stylometry.runtime.jit import kernel, unsigned
+from stylometry.runtime.jit import kernel, unsigned, wide
 from stylometry.text.characters import CAPITAL, LINE_END
 from stylometry.text.lexicon import (
     AGREEING,
@@ -107,7 +107,7 @@ def _find_possible_non_prose(tokens: Scanned, codes: np.ndarray, starts: np.ndar
             last = codes[i]
         for t in range(unsigned(first), unsigned(stop)):
             has_sign |= codes[unsigned(begin[t])] == _QUOTATION
-            if (mark[t] == COLON) & (np.int64(t) + 1 < stop):
+            if (mark[t] == COLON) & (wide(t) + 1 < stop):
                 following = begin[t + unsigned(1)]
                 has_sign |= (following > end[t] + 1) & (codes[following - 1] != _LINE_FEED)  # it may be indented
         line = stop - 1
@@ -217,7 +217,7 @@ def _close_gaps(
             keep[first:stop] = True
         gap, mark_before, after_token, after_word = NO_GAP, np.uint32(0), False, False
         for t in range(unsigned(first), unsigned(stop)):
-            gap = max(gap, np.int64(gaps[t]))
+            gap = max(gap, wide(gaps[t]))
             if not keep[t]:
                 continue
             if join:

@@ -10,6 +10,7 @@ import numpy as np
 from stylometry.runtime.jit import kernel
 from stylometry.text.arrays import copy
 from stylometry.text.characters import (
+    ASCII_CHARACTERS,
     CAPITAL,
     FILLER,
     FOREIGN,
@@ -40,9 +41,12 @@ class Normalized(NamedTuple):
 
 def normalize(texts: Sequence[str]) -> Normalized:
     given, unusual = _encoded(texts)
-    if not all(map(str.isascii, texts)) and _COMBINING_ACCENT.search(decode(given.take(unusual))):
-        given, unusual = _encoded([_compose(text) for text in texts])
-    characters = characters_for(given.take(unusual))
+    if all(map(str.isascii, texts)):
+        characters = ASCII_CHARACTERS
+    else:
+        if _COMBINING_ACCENT.search(decode(given.take(unusual))):
+            given, unusual = _encoded([_compose(text) for text in texts])
+        characters = characters_for(given.take(unusual))
     given_starts, look_alikes = starts_of([len(text) for text in texts]), np.zeros(len(texts), np.bool_)
     codes, origin, starts, disguises = _normalize(given, given_starts, unusual, characters, look_alikes)
     for text in look_alikes.nonzero()[0].tolist():  # outside the kernel, so that most first runs need not compile it

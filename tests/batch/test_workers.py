@@ -5,15 +5,18 @@ import operator
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from stylometry.batch.pool import CHUNKS_AHEAD
 from stylometry.batch.work import CHUNK_RECORDS, WITHOUT_PARSER, Throughput, chunk_records, throughput_for
 from stylometry.batch.workers import count_jobs, map_chunks, pool_size
 from stylometry.errors import StylometryError, UsageError, option, use_naming
 from stylometry.io.read.records import Record
+from stylometry.runtime.jit import before_compiling
 from stylometry_cli.naming import FLAGS
 
 WITH_PARSER = throughput_for(12_000)
@@ -108,6 +111,35 @@ def test_a_stream_of_unknown_size_gets_workers_once_it_proves_long(workers):
     counts = [(n, len(workers())) for n, _ in map_chunks(len, chunks, WITH_PARSER, 2, 0)]
     assert [n for n, _ in counts] == list(range(30))
     assert (counts[0][1], counts[-1][1]) == (0, 2)
+
+
+class Compiling(partial):
+    """Work that meets a missing kernel. Its copy in another process is a plain `partial` with the same attributes."""
+
+    def __call__(self, texts):
+        before_compiling.get()()
+        return super().__call__()
+
+    def __reduce__(self):
+        return partial, (len,), (len, (), {}, vars(self))
+
+
+@pytest.mark.parametrize(("jobs", "helpers"), [(1, 0), (2, 1)])
+def test_a_second_process_helps_to_compile_and_ends_with_the_work(workers, jobs, helpers):
+    work = Compiling(workers)
+    work.compile_ahead = partial(time.sleep, 3600)
+    assert len(compute_here(work, ["a"], jobs)) == helpers
+    assert not workers()
+
+
+def test_work_in_this_process_uses_one_thread_and_gives_the_others_back():
+    def threads(_):
+        return {library["num_threads"] for library in threadpool_info()}
+
+    with threadpool_limits(2):
+        before = threads([])
+        assert compute_here(threads, ["a"], 1) <= {1}
+        assert threads([]) == before
 
 
 def test_zero_jobs_is_a_usage_error():

@@ -24,6 +24,35 @@ def test_our_walk_through_the_trees_gives_lightgbms_own_margins(classes, setting
     assert learner.margins(x) == pytest.approx(learner._booster.predict(x, raw_score=True).reshape(300, -1), abs=1e-12)
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("learner", [LightGbm(trees=20, feature_fraction=1), CatBoost(trees=20), Network(epochs=1)])
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_row_alone_has_exactly_its_margins_in_a_batch(learner, classes):
+    x, labels = data(classes)
+    fitted = learner.unfitted().fit(x, labels, np.ones(300), seed=0)
+    assert np.array_equal(np.vstack([fitted.margins(row[None]) for row in x]), fitted.margins(x))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(
+    "settings", [{}, {"nan_mode": "Max"}, {"depth": 0}, {"depth": 10}, {"grow_policy": "Depthwise"}]
+)
+def test_our_oblivious_trees_give_catboosts_own_margins(classes, settings):
+    x, labels = data(classes)
+    x[:, 3] = 1  # a column that no tree reads
+    learner = CatBoost(trees=20, rsm=1, **settings).fit(x, labels, np.ones(300), seed=0)
+    assert (learner.state["trees"] is None) == ("grow_policy" in settings)
+    x[::7, 2], x[::11, 4] = np.nan, np.inf  # a NaN where training saw none
+    if trees := learner.state["trees"]:
+        borders = trees["border"][np.abs(trees["border"]) < 100]
+        near = np.concatenate([borders, np.nextafter(borders, np.inf), np.nextafter(borders, -np.inf)])
+        x = np.vstack([x, np.repeat(near[:, None], 6, axis=1)])
+    expected = learner._model.predict(x, prediction_type="RawFormulaVal").reshape(len(x), -1)
+    assert learner.margins(x) == pytest.approx(expected, abs=1e-12)
+    of_format_1 = CatBoost().restore({"cbm": learner.state["cbm"]})
+    assert np.array_equal(of_format_1.margins(x), learner.margins(x))
+
+
 def test_values_next_to_a_threshold_take_lightgbms_own_side():
     x, labels = data(2)
     learner = LightGbm(trees=20, feature_fraction=1).fit(x, labels, np.ones(300), seed=0)

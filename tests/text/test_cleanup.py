@@ -85,13 +85,16 @@ def test_an_unknown_step_lists_the_known_ones():
 def test_the_quick_check_for_non_prose_misses_nothing_that_the_full_search_finds(monkeypatch):
     rng = random.Random(0)
     parts = [BODY, BODY, BODY, "A Flood", "by A. Writer", "> so it was", "He said:", "    The rain fell.", "\tIt fell."]
+    parts += ["It rained.", "In all, it rained.", "He said:\n\t\n", "Why?"]
     parts += ["References", *ENTRIES, *(mark + ENTRIES[0] for mark in ("[1] ", "12. ", "3) ", "- ", "• ", "  ", "O'"))]
     texts = [
         "".join(part + rng.choice(["\n", "\n\n", " \n", " "]) for part in rng.choices(parts, k=rng.randint(1, 6)))
         for _ in range(3000)
     ]
     quick = tokenize(texts, ["non_prose"]).strings()
-    monkeypatch.setattr(cleanup, "_may_hold_non_prose", lambda tokens, codes, starts: np.ones(len(starts) - 1, bool))
+    monkeypatch.setattr(
+        cleanup, "_find_possible_non_prose", lambda tokens, codes, starts, possible: possible.fill(True)
+    )
     assert quick == tokenize(texts, ["non_prose"]).strings() != tokenize(texts).strings()
 
 

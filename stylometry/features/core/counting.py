@@ -128,7 +128,7 @@ def row_type(columns: Sequence[Column]) -> np.dtype:
 
 def as_matrix(rows: np.ndarray) -> np.ndarray:
     """A view of `row_type` records as float64 [texts, columns]."""
-    return np.ndarray((len(rows), len(rows.dtype)), np.float64, rows)
+    return np.ndarray((len(rows), rows.itemsize // 8), np.float64, rows)
 
 
 def stack_columns(measures: Mapping[str, np.ndarray], columns: Sequence[Column]) -> np.ndarray:

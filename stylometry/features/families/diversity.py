@@ -7,7 +7,7 @@ import numpy as np
 from stylometry.errors import UsageError
 from stylometry.features.core.base import Batch, Column, Family
 from stylometry.features.core.counting import as_matrix, previous_uses, quotient, row_type
-from stylometry.runtime.jit import kernel, unsigned
+from stylometry.runtime.jit import kernel, unsigned, wide
 
 # Both as in McCarthy and Jarvis (2010).
 _MTLD_PERCENT = 72
@@ -151,7 +151,7 @@ def _fill_sequence_measures(
             continue
         window_types = 0
         for i in range(first, stop):
-            earliest = max(max(np.int64(previous[unsigned(i)]), i - window), first - 1)
+            earliest = max(max(wide(previous[unsigned(i)]), i - window), first - 1)
             window_types += max(min(i, stop - window) - earliest, 0)
         row["mattr"] = window_types / (window * (stop - first - window + 1))
         segments, segment_types = (stop - first) // window, 0

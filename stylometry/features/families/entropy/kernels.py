@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.runtime.jit import kernel, unsigned
+from stylometry.runtime.jit import kernel, unsigned, wide
 from stylometry.text.hashing import GOLDEN_RATIO
 
 LOG2 = np.log2(np.maximum(np.arange(4096), 1))  # nearly every count and distance is in this table
@@ -75,8 +75,8 @@ def _fill_entropies(
             different += np.uint64(counts[symbol] == 0)
             counts[symbol] += 1
         total = 0.0
-        for i in range(np.int64(different)):
-            count = np.int64(counts[seen[i]])
+        for i in range(wide(different)):
+            count = wide(counts[seen[i]])
             total += count * _log2(count, logs)
             counts[seen[i]] = 0
         result.bits[run] = (n * _log2(n, logs) - total) / n
@@ -101,7 +101,7 @@ def longer_grams(grams: np.ndarray, ids: np.ndarray, starts: np.ndarray, order: 
         for i in range(begin, starts[text + 1] - order + 1):
             head, last = grams[i], ids[i + order - 1]
             key = (np.uint64(head) << np.uint64(32) | np.uint64(last)) * GOLDEN_RATIO
-            slot = np.int64((key ^ key >> np.uint64(32)) * GOLDEN_RATIO >> np.uint64(32)) & (capacity - 1)
+            slot = wide((key ^ key >> np.uint64(32)) * GOLDEN_RATIO >> np.uint64(32)) & (capacity - 1)
             # What an earlier text left in a slot lies before `begin`, and so counts as empty.
             first = slots[unsigned(slot)] - 1
             while first >= begin and (grams[unsigned(first)] != head) | (ids[unsigned(first + order - 1)] != last):
@@ -129,7 +129,7 @@ def _fill_repeat_sums(
         repeats = close_repeats = late_repeats = long_words = long_repeats = 0
         log_distance = squared_log_distance = long_log_distance = 0.0
         for i in range(begin, stop):
-            is_repeat = np.int64(previous[i] >= begin)
+            is_repeat = wide(previous[i] >= begin)
             distance = (i - previous[i]) * is_repeat
             log = _log2(distance, logs)  # 0 for a first use
             repeats += is_repeat
@@ -165,7 +165,7 @@ def _fill_sentence_words(
         begin, previous_begin = sentence_starts[sentence], sentence_starts[max(sentence - 1, 0)]
         different = shared = long_different = long_shared = 0
         for i in range(begin, sentence_starts[sentence + 1]):
-            is_new = np.int64(previous[i] < begin)
+            is_new = wide(previous[i] < begin)
             is_shared = is_new & (previous[i] >= previous_begin)
             different += is_new
             shared += is_shared

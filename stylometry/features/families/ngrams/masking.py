@@ -7,7 +7,7 @@ import numpy as np
 
 from stylometry.features.core.base import Stream
 from stylometry.features.families.ngrams.word_forms import all_tokens_stream, picked_stream
-from stylometry.runtime.jit import kernel, unsigned
+from stylometry.runtime.jit import kernel, unsigned, wide
 from stylometry.text.hashing import EMPTY_STATE, HashIndex, hash_codes, mix, position_of
 from stylometry.text.tokens import LOWER_CASE, URL, WORD, Tokens, counts_as_word
 
@@ -83,7 +83,7 @@ def _skeleton_symbols(tokens: Tokens, masked: np.ndarray) -> np.ndarray:
     for number in range(len(masked)):
         t, of_type[number] = tokens.type_tokens[number], tokens.type_hashes[number]
         if masked[number]:
-            begin, end = np.int64(tokens.begin[t]), np.int64(tokens.end[t])
+            begin, end = wide(tokens.begin[t]), wide(tokens.end[t])
             ending = hash_codes(tokens.lower, max(begin, end - _ENDING), end, EMPTY_STATE)
             of_type[number] = mix(ending if kind[t] == WORD else np.uint64(0), np.uint64(kind[t]))
     for t in range(len(ids)):

@@ -4,7 +4,7 @@ import numpy as np
 
 from stylometry.features.core.base import Column
 from stylometry.features.core.counting import per_100_words, quotient
-from stylometry.runtime.jit import kernel, unsigned
+from stylometry.runtime.jit import kernel, unsigned, wide
 from stylometry.text.tokens import PUNCTUATION, SYMBOL, Tokens, counts_as_word, encode
 
 # Column name, what it is called, and the characters that begin such a token. A pair of brackets counts once.
@@ -86,7 +86,7 @@ def _count_marks(
             if counts_as_word(kind[t]):
                 continue
             first = chars[unsigned(begin[t])]
-            mark = np.int64(class_of_first[first if first < len(class_of_first) else unsigned(0)])
+            mark = wide(class_of_first[first if first < len(class_of_first) else unsigned(0)])
             if mark == 0:
                 mark = _OTHER_SYMBOL if kind[t] == SYMBOL else _OTHER_MARK
             elif (end[t] - begin[t] > 1) & ((mark == _FULL_STOP) | (mark == _QUESTION) | (mark == _EXCLAMATION)):

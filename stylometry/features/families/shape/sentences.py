@@ -190,8 +190,11 @@ def _fill_rows(
             row["opener_length"] += type_length[opener]
             sentence += 1
             last_opened[opener] = sentence
-        length, commas = moments_of(lengths[first_sentence:sentence]), moments_of(comma_counts[first_sentence:sentence])
-        _fill_moments(row, length, moments_of(phrase_lengths[:phrases]), commas)
+        length, of_commas = (
+            moments_of(lengths[first_sentence:sentence]),
+            moments_of(comma_counts[first_sentence:sentence]),
+        )
+        _fill_moments(row, length, moments_of(phrase_lengths[:phrases]), of_commas)
         row["sentences"] = count = sentence - first_sentence
         divisors[text, _ONE] = 1
         divisors[text, _SENTENCES] = count if count > 0 else np.nan

@@ -5,7 +5,7 @@ import numpy as np
 from stylometry.features.core.base import Column
 from stylometry.features.core.counting import as_matrix, per_100_words, quotient, row_type
 from stylometry.features.families.shape.spelling import ENDING_COLUMNS, LONGEST_WORD, Spelling
-from stylometry.runtime.jit import kernel, unsigned
+from stylometry.runtime.jit import kernel, unsigned, wide
 from stylometry.text.tokens import NUMBER, UPPER_CASE, URL, Tokens
 
 _SHORT, _LONG = 3, 7  # 7 is where LIX and RIX call a word long
@@ -141,7 +141,7 @@ def _fill_rows(
         letters = squares = changes = previous = hyphenated = syllable_count = english = polysyllable_count = 0
         for w in range(unsigned(starts[text]), unsigned(starts[text + 1])):
             word = unsigned(ids[w])
-            length, count = np.int64(type_length[word]), np.int64(type_syllables[word])
+            length, count = wide(type_length[word]), wide(type_syllables[word])
             letters, squares = letters + length, squares + length * length
             changes, previous = changes + abs(length - previous) * (previous > 0), length
             curve[unsigned(min(length, _CURVE))] += 1
