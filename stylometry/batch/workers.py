@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Generator, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, TypeVar
@@ -103,4 +103,5 @@ def _start_helper(compute: Callable[..., Any], jobs: int | None, undo: list[Call
 
         helper = ExitStack()
         undo.append(helper.close)
-        helper.enter_context(compiling_ahead(compute))
+        with suppress(OSError):  # without a second process, compiling only takes longer
+            helper.enter_context(compiling_ahead(compute))
