@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from stylometry.batch.pool import CHUNKS_AHEAD
 from stylometry.batch.work import CHUNK_RECORDS, WITHOUT_PARSER, Throughput, chunk_records, throughput_for
-from stylometry.batch.workers import count_jobs, map_chunks, pool_size
+from stylometry.batch.workers import compute_here, count_jobs, map_chunks, pool_size
 from stylometry.errors import StylometryError, UsageError, option, use_naming
 from stylometry.io.read.records import Record
 from stylometry.runtime.jit import before_compiling

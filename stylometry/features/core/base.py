@@ -35,6 +35,10 @@ class Column:
     counted: str = ""  # for a frequency: "dashes"
 
 
+Types = tuple[np.ndarray, np.ndarray]  # the type of each position (int32), and the symbol of each type (uint64)
+NO_TYPES: Types = np.empty(0, np.int32), np.empty(0, np.uint64)
+
+
 class Stream(NamedTuple):
     """A batch as a sequence of symbols, whose n-grams are the terms of a sparse block.
 
@@ -45,6 +49,7 @@ class Stream(NamedTuple):
     starts: np.ndarray  # int64 [texts + 1]
     name: Callable[[int, int], str]  # (first, stop) positions -> the term in readable form
     span: Callable[[int, int], tuple[int, int]]  # (first, stop) positions -> offsets into the text as given
+    types: Types = NO_TYPES  # if the stream has them, they save look-ups
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stylometry.features.core.base import Column
-from stylometry.runtime.jit import kernel
+from stylometry.runtime.jit import kernel, unsigned, wide
 
 STRETCH = 24  # tokens, about one sentence
 
@@ -49,13 +49,17 @@ def trajectory(steps: np.ndarray, starts: np.ndarray, stretch: int) -> np.ndarra
     `stretch` is the number of steps in the sliding window.
     """
     rows = np.empty((len(starts) - 1, len(_MEASURES)))
-    _fill_rows(steps, starts, stretch, rows)
+    scratch = np.empty(len(steps))
+    _fill_rows(steps, starts, stretch, scratch, scratch.view(np.int64), rows)
     return rows
 
 
 @kernel
-def _fill_rows(steps: np.ndarray, starts: np.ndarray, stretch: int, rows: np.ndarray) -> None:
-    sums, scratch = np.empty(len(steps) + 1), np.empty(len(steps))  # sums[i] is the sum of a text's first i steps
+def _fill_rows(
+    steps: np.ndarray, starts: np.ndarray, stretch: int, scratch: np.ndarray, scratch_bits: np.ndarray, rows: np.ndarray
+) -> None:
+    """`scratch_bits` is the working space `scratch`, viewed as int64."""
+    sums = np.empty(len(steps) + 1)  # sums[i] is the sum of a text's first i steps
     sums[0] = 0
     for text in range(len(starts) - 1):
         x, row = steps[starts[text] : starts[text + 1]], rows[text]
@@ -84,7 +88,7 @@ def _fill_rows(steps: np.ndarray, starts: np.ndarray, stretch: int, rows: np.nda
 
         _fill_sliding_measures(sums[: n + 1], min(stretch, n), row)
 
-        cut = _change_point(sums[: n + 1], max(min(stretch // 2, n // 2), 1), scratch)
+        cut = _change_point(sums[: n + 1], max(min(stretch // 2, n // 2), 1), scratch, scratch_bits)
         row[_CHANGE_POINT] = cut / n
         row[_BEFORE] = sums[cut] / cut
         row[_AFTER] = (total - sums[cut]) / (n - cut)
@@ -96,16 +100,16 @@ def _fill_sliding_measures(sums: np.ndarray, width: int, row: np.ndarray) -> Non
     """Fill the columns that come from a sliding window of `width` steps. The row's "spread" must be set."""
     standard_error = row[_SPREAD] * np.sqrt(width)  # of the sum of one window
     lowest, highest = np.inf, -np.inf
-    positive = switches = last_sign = 0
+    positive = switches = was_high = was_low = 0
     end_sums = sums[width:]
     for i in range(len(end_sums)):
         window = end_sums[i] - sums[i]
         lowest = window if window < lowest else lowest
         highest = window if window > highest else highest
         positive += window > 0
-        sign = int(window > standard_error) - int(window < -standard_error)
-        switches += last_sign * sign < 0
-        last_sign = sign + last_sign * (sign == 0)
+        is_high, is_low = wide(window > standard_error), wide(window < -standard_error)
+        switches += (is_high & was_low) | (is_low & was_high)
+        was_high, was_low = is_high | (was_high & ~is_low), is_low | (was_low & ~is_high)
     row[_LOWEST] = lowest / width
     row[_HIGHEST] = highest / width
     row[_ABOVE] = positive / len(end_sums)
@@ -113,7 +117,7 @@ def _fill_sliding_measures(sums: np.ndarray, width: int, row: np.ndarray) -> Non
 
 
 @kernel
-def _change_point(sums: np.ndarray, margin: int, scratch: np.ndarray) -> int:
+def _change_point(sums: np.ndarray, margin: int, scratch: np.ndarray, scratch_bits: np.ndarray) -> int:
     """The k, at least `margin` from both ends, with the greatest squared CUSUM: (k × mean − sums[k])² / (k (n − k))."""
     n = len(sums) - 1
     mean = sums[n] / n
@@ -122,8 +126,10 @@ def _change_point(sums: np.ndarray, margin: int, scratch: np.ndarray) -> int:
         k = float(np.int32(margin + i))  # a 32-bit integer converts with vector instructions
         gap = mean * k - inner_sums[i]
         squared_cusum[i] = gap * gap / (k * (n - k))
-    best, greatest = 0, squared_cusum[0]
-    for i in range(len(squared_cusum)):  # `np.argmax` is slow to compile
-        if squared_cusum[i] > greatest:
-            best, greatest = i, squared_cusum[i]
+    # Floats that are not negative have the order of their bits, and the greatest integer is found with vectors.
+    greatest, best = 0, 0
+    for i in range(len(squared_cusum)):
+        greatest = max(greatest, scratch_bits[i])
+    while best + 1 < len(squared_cusum) and scratch_bits[unsigned(best)] != greatest:
+        best += 1
     return margin + best

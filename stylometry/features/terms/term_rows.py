@@ -93,8 +93,10 @@ def _fill_tf_idf(
         for i in range(unsigned(first), unsigned(size)):
             term = terms[i]
             count, counts[unsigned(term)] = counts[unsigned(term)], 0
-            frequency = damped[unsigned(count)] if count < len(damped) else 1 + np.log(count)
-            value = np.float32(frequency * idf[unsigned(term)])
+            if count < len(damped):
+                value = damped[unsigned(count)] * idf[unsigned(term)]
+            else:
+                value = np.float32((1 + np.log(count)) * idf[unsigned(term)])
             values[i] = value
             squares += float(value * value)
         scale = 1 / np.sqrt(squares)

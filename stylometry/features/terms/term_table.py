@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stylometry.errors import StylometryError
+from stylometry.features.core.base import NO_TYPES, Types
 from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.hashing import mix, starts_of
 
@@ -55,6 +56,13 @@ def _slot(key: np.uint64, pilot: int, shift: np.uint64) -> np.uint64:
 
 
 @kernel
+def _index(entry: np.uint64, state: np.uint64) -> np.uint64:
+    """The term's index + 1 if `entry` is for the hash `state`, and else 0. The bits of equal keys cancel."""
+    index = entry ^ (state & ~_INDEX_MASK)
+    return index * np.uint64(index <= _INDEX_MASK)
+
+
+@kernel
 def _fill(table: TermTable, keys: np.ndarray, members: np.ndarray, starts: np.ndarray, order: np.ndarray) -> bool:
     """Give each bucket in `order` the first pilot that sends all its `members` to free slots."""
     entries, pilots, shift = table
@@ -79,11 +87,16 @@ def _fill(table: TermTable, keys: np.ndarray, members: np.ndarray, starts: np.nd
     return True
 
 
-def find_terms(table: TermTable, symbols: np.ndarray, starts: np.ndarray, shortest: int, longest: int) -> np.ndarray:
-    """int32 [positions, lengths]: the index of the term of each length that ends at each position, or -1."""
+def find_terms(
+    table: TermTable, symbols: np.ndarray, starts: np.ndarray, shortest: int, longest: int, types: Types = NO_TYPES
+) -> np.ndarray:
+    """int32 [positions, lengths]: the index of the term of each length that ends at each position, or -1.
+
+    With `types`, a term of length 1 is looked up only once for each type.
+    """
     term_ids = np.empty((len(symbols), longest - shortest + 1), np.int32)
     # Characters are converted too, so that the kernel is compiled only once.
-    _find_terms(*table, symbols.astype(np.uint64, copy=False), starts, shortest, longest, term_ids)
+    _find_terms(*table, symbols.astype(np.uint64, copy=False), starts, *types, shortest, longest, term_ids)
     return term_ids
 
 
@@ -94,12 +107,23 @@ def _find_terms(
     shift: np.uint64,
     symbols: np.ndarray,
     starts: np.ndarray,
+    type_ids: np.ndarray,
+    type_symbols: np.ndarray,
     shortest: int,
     longest: int,
     term_ids: np.ndarray,
 ) -> None:
     mask = np.uint64(len(pilots) - 1)
     states, probes = np.empty(len(symbols), np.uint64), np.empty(len(symbols), np.uint64)
+    by_type = (shortest == 1) & (len(type_ids) > 0)
+    if by_type:
+        for i in range(len(type_symbols)):
+            state = mix(SEED, type_symbols[i])
+            probes[i] = _index(entries[_slot(state >> INDEX_BITS, pilots[state >> INDEX_BITS & mask], shift)], state)
+        for i in range(len(type_ids)):
+            term_ids[i, 0] = np.int32(probes[unsigned(type_ids[i])]) - 1
+        if longest == 1:
+            return
     for text in range(len(starts) - 1):
         first, size = unsigned(starts[text]), starts[text + 1] - starts[text]
         for i in range(size):
@@ -109,7 +133,7 @@ def _find_terms(
             column, hashes = back + 1 - shortest, states[back:size]
             for i in range(len(hashes)):
                 hashes[i] = mix(hashes[i], symbols[first + unsigned(i)])
-            if column < 0:
+            if (column < 0) | (by_type & (column == 0)):
                 continue
             for i in range(size - len(hashes)):
                 term_ids[first + unsigned(i), column] = -1
@@ -119,6 +143,4 @@ def _find_terms(
             for i in range(len(hashes)):  # a separate, short loop lets the CPU fetch many slots at once
                 probes[i] = entries[probes[i]]
             for i in range(len(hashes)):
-                # If the keys are equal, their bits cancel and only the index + 1 is left.
-                index = probes[i] ^ (hashes[i] & ~_INDEX_MASK)
-                term_ids[first + unsigned(back + i), column] = np.int32(index * np.uint64(index <= _INDEX_MASK)) - 1
+                term_ids[first + unsigned(back + i), column] = np.int32(_index(probes[i], hashes[i])) - 1

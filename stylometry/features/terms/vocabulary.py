@@ -34,7 +34,7 @@ class Vocabulary:
 
     def find(self, stream: Stream) -> np.ndarray:
         """The term of each length that ends at each position, or -1, as int32 [positions, orders]."""
-        return find_terms(self._table, stream.symbols, stream.starts, self.shortest, self.longest)
+        return find_terms(self._table, stream.symbols, stream.starts, self.shortest, self.longest, stream.types)
 
     def state(self) -> dict[str, Any]:
         return {"keys": self.keys, "orders": [self.shortest, self.longest], "names": self.names}

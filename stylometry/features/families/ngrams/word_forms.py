@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from stylometry.features.core.base import Stream
+from stylometry.features.core.base import NO_TYPES, Stream, Types
 from stylometry.text.arrays import take
 from stylometry.text.hashing import hash_strings
 from stylometry.text.tokens import Tokens, counts_as_word
@@ -13,18 +13,21 @@ from stylometry.text.tokens import Tokens, counts_as_word
 _STEMS_KEPT = 1 << 17  # words whose stems are cached
 
 
-def all_tokens_stream(tokens: Tokens, symbols: np.ndarray, name: Callable[[int, int], str]) -> Stream:
+def all_tokens_stream(
+    tokens: Tokens, symbols: np.ndarray, name: Callable[[int, int], str], types: Types = NO_TYPES
+) -> Stream:
     """A stream with one symbol for each token."""
 
     def span(first: int, stop: int) -> tuple[int, int]:
         return int(tokens.source_begin[first]), int(tokens.source_end[stop - 1])
 
-    return Stream(symbols, tokens.token_starts, name, span)
+    return Stream(symbols, tokens.token_starts, name, span, types)
 
 
 def token_stream(tokens: Tokens) -> Stream:
     """One symbol for each token, in lower case."""
-    return all_tokens_stream(tokens, take(tokens.type_hashes, tokens.type_ids), partial(tokens.string, lower=True))
+    symbols, types = take(tokens.type_hashes, tokens.type_ids), (tokens.type_ids, tokens.type_hashes)
+    return all_tokens_stream(tokens, symbols, partial(tokens.string, lower=True), types)
 
 
 def picked_stream(tokens: Tokens, picked: np.ndarray, separator: str) -> Stream:
