@@ -1,16 +1,17 @@
 """Applies one function to a stream of chunks, in this process or in a pool, and keeps their order."""
 
-import os
+import sys
 from collections.abc import Callable, Generator, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from stylometry.batch.work import Throughput
 from stylometry.errors import UsageError, option
-from stylometry.runtime.threads import THREAD_VARIABLES
+from stylometry.runtime.jit import before_compiling
 
 _Tag = TypeVar("_Tag")
 
@@ -62,18 +63,45 @@ def map_chunks(
 
     The work stays in this process until the input is known to be large enough for a pool.
     """
-    chunks, seen, limits_set = iter(chunks), 0, 0
-    has_one_thread = all(os.environ.get(name) == "1" for name in THREAD_VARIABLES)
-    with ExitStack() as limits:
-        for tag, texts in chunks:
-            seen += sum(map(len, texts))
-            if texts and (size := pool_size(jobs, throughput, expected_characters, seen)) > 1:
-                from stylometry.batch.pool import map_in_pool
+    chunks, seen = iter(chunks), 0
+    for tag, texts in chunks:
+        seen += sum(map(len, texts))
+        if texts and (size := pool_size(jobs, throughput, expected_characters, seen)) > 1:
+            from stylometry.batch.pool import map_in_pool
 
-                yield from map_in_pool(compute, chain([(tag, texts)], chunks), size)
-                return
-            # Setting the limit takes milliseconds. The second time covers the libraries that the first chunk loaded.
-            if texts and limits_set < 2 and not has_one_thread:
-                limits.enter_context(threadpool_limits(1))
-                limits_set += 1
-            yield tag, compute(texts)
+            yield from map_in_pool(compute, chain([(tag, texts)], chunks), size)
+            return
+        yield tag, compute_here(compute, texts, jobs)
+
+
+def compute_here(compute: Callable[[list[str]], Any], texts: list[str], jobs: int | None) -> Any:
+    """Return `compute(texts)`, from one thread of this process. A second process helps if kernels must be compiled."""
+    undo: list[Callable[[], object]] = []
+    token = before_compiling.set(partial(_start_helper, compute, jobs, undo))
+    try:
+        for library in _thread_pools(len(sys.modules)):
+            if (threads := library.num_threads) not in (1, None):
+                undo.append(partial(library.set_num_threads, threads))
+                library.set_num_threads(1)
+        return compute(texts)
+    finally:
+        before_compiling.reset(token)
+        for step in undo:
+            step()
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> list[Any]:
+    """Searching for the loaded libraries takes milliseconds, so it is repeated only when `modules` has changed."""
+    return ThreadpoolController().lib_controllers
+
+
+def _start_helper(compute: Callable[..., Any], jobs: int | None, undo: list[Callable[[], object]]) -> None:
+    """Let a second process run the work's `compile_ahead`, if it has one, and add its end to `undo`."""
+    if hasattr(compute, "compile_ahead") and count_jobs(jobs) > 1:
+        from stylometry.batch.pool import compiling_ahead
+
+        helper = ExitStack()
+        undo.append(helper.close)
+        with suppress(OSError):  # without a second process, compiling only takes longer
+            helper.enter_context(compiling_ahead(compute))

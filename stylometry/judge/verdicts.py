@@ -1,10 +1,12 @@
 """From margins to verdicts, with a reason for each text that is left undecided."""
 
+import math
+
 import numpy as np
 
 from stylometry.judge.result import Row
 from stylometry.model.model import Model, Scores
-from stylometry.model.stack import best_class_fit, probabilities
+from stylometry.model.stack import best_class_fit
 
 
 def _undecided(code: str, reason: str) -> Row:
@@ -25,21 +27,21 @@ def unjudgeable(code: str, model: Model, words: int) -> Row:
 
 def decide(model: Model, scores: Scores, fpr: float | None) -> list[Row]:
     """The verdict of each text, and the reason where it is undecided, as if all texts could be judged."""
-    of_classes, rules, names = probabilities(scores.margins), model.verdict_rules, model.classes.names
+    of_classes, rules, names = scores.probabilities, model.verdict_rules, model.classes.names
     verdicts: list[Row] = [{"verdict": names[best]} for best in of_classes.argmax(axis=1).tolist()]
     if model.thresholds and fpr:
         # A long text's logit is a mean over windows, which varies less than one window does: the longest band holds.
-        limits, logits = model.thresholds.limits(scores.words, fpr), scores.margins[:, 0]
-        for i in np.flatnonzero((logits >= 0) & (logits <= limits)):
-            needed = 1 / (1 + np.exp(-limits[i]))
+        limits, logits = model.thresholds.limits(scores.words, fpr).tolist(), scores.margins.ravel().tolist()
+        for i in [i for i, logit in enumerate(logits) if 0 <= logit <= limits[i]]:
+            needed = 1 / (1 + math.exp(-limits[i]))
             reason = f"leans machine, but a false-positive rate of {100 * fpr:.2g}% takes a score above {needed:.3f}"
             verdicts[i] = _undecided("below_threshold", reason)
     if rules.undecided_margin and len(names) == 2:
-        for i in np.flatnonzero(np.abs(of_classes[:, 1] - 0.5) < rules.undecided_margin):
+        for i in np.flatnonzero(np.abs(of_classes[:, 1] - 0.5) < rules.undecided_margin).tolist():
             verdicts[i] = _undecided("too_close", f"the score is within {rules.undecided_margin:g} of 0.5")
     if rules.open_set_threshold is not None:
         fits = scores.of_texts(best_class_fit(model.stack.members, scores.member_margins))
         kind = "generators" if model.task == "generator" else "classes"
-        for i in np.flatnonzero(fits < rules.open_set_threshold):
+        for i in np.flatnonzero(fits < rules.open_set_threshold).tolist():
             verdicts[i] = _undecided("unknown_class", f"fits none of the {len(names)} known {kind} well")
     return verdicts

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylometry.runtime.jit import kernel
+from stylometry.runtime.jit import kernel, unsigned
 
 _FEATURE, _THRESHOLD, _MISSING_RIGHT, _LEFT, _RIGHT, _VALUE = range(6)  # the columns of a table of nodes
 _CATEGORICAL, _DEFAULT_LEFT, _MISSING_ZERO, _MISSING_NAN = 1, 2, 4, 8  # bits of a node's `decision_type`
+_MIN_ROWS_FOR_VECTORS = 8  # with fewer, it is quicker to follow each row's own path
 
 
 class Trees(NamedTuple):
@@ -75,13 +76,31 @@ def _rounded_down(thresholds: np.ndarray) -> np.ndarray:
         return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
 
 
-@kernel
 def walk(nodes: Trees, columns: np.ndarray) -> np.ndarray:
-    """The margins [rows, width] for float32 [columns, rows]. Each node tests all rows at once, as vectors."""
-    feature, threshold, missing_right, children, leaf_value, roots, width, _ = nodes
-    margins, places = np.zeros((columns.shape[1], width)), np.empty(columns.shape[1], np.uint32)
+    """The margins [rows, width] for float32 [columns, rows]."""
+    margins = np.zeros((columns.shape[1], nodes.width))
+    add_leaves = _walk_node_by_node if len(margins) >= _MIN_ROWS_FOR_VECTORS else _walk_row_by_row
+    feature, threshold, missing_right, children, value, roots, _, _ = nodes
+    add_leaves(feature, threshold, missing_right, children, value, roots, columns, margins)
+    return margins
+
+
+@kernel
+def _walk_node_by_node(
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    missing_right: np.ndarray,
+    children: np.ndarray,
+    leaf_value: np.ndarray,
+    roots: np.ndarray,
+    columns: np.ndarray,
+    margins: np.ndarray,
+) -> None:
+    """Each node tests all rows at once, as vectors."""
+    places, channel = np.empty(len(margins), np.uint32), 0
     for tree in range(len(roots) - 1):
-        places[:] = roots[tree]
+        for row in range(len(places)):
+            places[row] = roots[tree]
         for node in range(roots[tree], roots[tree + 1]):
             here, left, right = np.uint32(node), children[node, 0], children[node, 1]
             if left == here:
@@ -91,7 +110,37 @@ def walk(nodes: Trees, columns: np.ndarray) -> np.ndarray:
                 value, place = values[row], places[row]
                 child = right if (value > limit) | ((value != value) & missing) else left
                 places[row] = child if place == here else place
-        tree_margins = margins[:, tree % width]
         for row in range(len(places)):
-            tree_margins[row] += leaf_value[places[row]]
-    return margins
+            margins[row, channel] += leaf_value[places[row]]
+        channel = channel + 1 if channel + 1 < margins.shape[1] else 0
+
+
+@kernel
+def _walk_row_by_row(
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    missing_right: np.ndarray,
+    children: np.ndarray,
+    leaf_value: np.ndarray,
+    roots: np.ndarray,
+    columns: np.ndarray,
+    margins: np.ndarray,
+) -> None:
+    """A row goes down one level in all trees at a time, so that the CPU need not wait for each step."""
+    places, unfinished = np.empty(len(roots) - 1, np.uint32), np.empty(len(roots) - 1, np.uint32)
+    for row in range(len(margins)):
+        for tree in range(len(places)):
+            places[tree], unfinished[tree] = roots[tree], tree
+        count = len(places)
+        while count:
+            steps, count = count, 0
+            for step in range(steps):
+                number = unfinished[step]
+                node = places[number]
+                value = columns[feature[node], row]
+                child = children[node, np.uint8((value > threshold[node]) | ((value != value) & missing_right[node]))]
+                places[number], unfinished[unsigned(count)] = child, number
+                count += children[child, 0] != child
+        for channel in range(margins.shape[1]):
+            for tree in range(channel, len(places), margins.shape[1]):
+                margins[row, channel] += leaf_value[places[tree]]

@@ -9,13 +9,14 @@ import numpy as np
 
 from stylometry import __version__
 from stylometry.features.core.base import Batch, Column
+from stylometry.features.core.counting import run_lengths
 from stylometry.features.core.featureset import FeatureSet
 from stylometry.features.core.sides import HUMAN
 from stylometry.features.core.windows import WINDOWING
 from stylometry.model.archive import digest_of, pack
 from stylometry.model.classes import Classes
 from stylometry.model.segmenter import Segmenter
-from stylometry.model.stack import Inputs, Stack
+from stylometry.model.stack import Inputs, Stack, probabilities
 from stylometry.model.thresholds import Thresholds
 from stylometry.model.unjudgeable import Screen
 from stylometry.runtime.versions import of_version
@@ -80,11 +81,8 @@ class Scores:
     inputs: Inputs  # of the windows
     member_margins: Mapping[str, np.ndarray]  # member -> [windows, width]
     margins: np.ndarray  # [texts, width]
-
-    @property
-    def words(self) -> np.ndarray:
-        """The number of words that were scored in each text."""
-        return np.diff(self.whole.tokens.word_starts)
+    probabilities: np.ndarray  # [texts, classes]
+    words: np.ndarray  # [texts]: the number that were scored
 
     @property
     def judgeable(self) -> np.ndarray:
@@ -96,7 +94,7 @@ class Scores:
 
 
 def _of_texts(values: np.ndarray, owner: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    return np.add.reduceat((values.T * shares).T, np.flatnonzero(np.diff(owner, prepend=-1)))
+    return np.add.reduceat((values.T * shares).T, owner.searchsorted(np.arange(owner[-1] + 1 if len(owner) else 0)))
 
 
 @dataclass(frozen=True)
@@ -158,13 +156,18 @@ class Model:
             prepared = tokenizer.prepare(texts)
             whole = Batch(texts, prepared.tokens, self.parser, tokenizer)
         windows, owner = self.windows(whole)
-        sizes = np.maximum(np.diff(windows.tokens.word_starts), 1)
-        shares = sizes / np.bincount(owner, sizes)[owner]
         inputs = Inputs.measure(self.features, windows)
         member_margins = self.stack.member_margins(inputs)
-        margins = _of_texts(self.stack.combine(member_margins), owner, shares)
+        margins, words = self.stack.combine(member_margins), run_lengths(whole.tokens.word_starts)
+        if windows is whole:
+            shares = np.array([1.0] * len(owner))
+        else:
+            sizes = np.maximum(run_lengths(windows.tokens.word_starts), 1)
+            shares = sizes / np.bincount(owner, sizes)[owner]
+            margins = _of_texts(margins, owner, shares)
+        unjudgeable, of_classes = self.screen(whole.tokens), probabilities(margins)
         return Scores(
-            prepared, self.screen(whole.tokens), whole, windows, owner, shares, inputs, member_margins, margins
+            prepared, unjudgeable, whole, windows, owner, shares, inputs, member_margins, margins, of_classes, words
         )
 
     def _can_read(self, batch: Batch) -> bool:

@@ -1,6 +1,6 @@
 """The stack: learners, some fed by the margins of others, under a linear meta-learner."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,9 +8,30 @@ import numpy as np
 
 from stylometry.features.core.base import Batch
 from stylometry.features.core.featureset import FeatureSet
+from stylometry.features.terms.term_rows import TermRows
 from stylometry.learners.base import Learner
 from stylometry.learners.feature_selection import FeatureSelection
 from stylometry.learners.registry import learner_class
+from stylometry.runtime.jit import kernel
+
+
+class _LazyMatrices(Mapping[str, Any]):
+    """The CSR matrix of each block, made when it is first asked for. Scoring with linear learners needs none."""
+
+    def __init__(self, rows: Mapping[str, TermRows]) -> None:
+        self.rows = rows
+        self._matrices: dict[str, Any] = {}
+
+    def __getitem__(self, block: str) -> Any:
+        if block not in self._matrices:
+            self._matrices[block] = self.rows[block].tocsr()
+        return self._matrices[block]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
 
 @dataclass(frozen=True)
@@ -22,7 +43,16 @@ class Inputs:
 
     @classmethod
     def measure(cls, features: FeatureSet, batch: Batch) -> Self:
-        return cls(features.dense(batch).astype(np.float32), features.sparse(batch))
+        dense = features.dense(batch, np.float32)
+        return cls.of_rows(dense, {name: block.rows(batch) for name, block in features.blocks.items()})
+
+    @classmethod
+    def of_rows(cls, dense: np.ndarray, rows: Mapping[str, TermRows]) -> Self:
+        return cls(dense, _LazyMatrices(rows))
+
+    def rows(self, block: str) -> Any:
+        """A block as `TermRows` if it was measured as such, and else as a CSR matrix."""
+        return self.sparse.rows[block] if isinstance(self.sparse, _LazyMatrices) else self.sparse[block]
 
 
 @dataclass(frozen=True)
@@ -41,13 +71,14 @@ class Member:
         sparse = [inputs.sparse[block] for block in self.blocks]
         if len(sparse) == 1 and not len(self.columns) and not self.feeders:
             return sparse[0]
-        columns = inputs.dense if len(self.columns) == inputs.dense.shape[1] else inputs.dense[:, self.columns]
-        dense = np.hstack([columns, *(margins[name] for name in self.feeders)], dtype=np.float32)
+        columns = inputs.dense if len(self.columns) == inputs.dense.shape[1] else inputs.dense.take(self.columns, 1)
+        if self.feeders:
+            columns = np.concatenate([columns, *[margins[name] for name in self.feeders]], axis=1, dtype=np.float32)
         if not sparse:
-            return dense
+            return columns
         from scipy.sparse import csr_matrix, hstack
 
-        return hstack([csr_matrix(np.nan_to_num(dense)), *sparse], format="csr")
+        return hstack([csr_matrix(np.nan_to_num(columns)), *sparse], format="csr")
 
     def state(self) -> dict[str, Any]:
         learner, selection = self.learner.without_selection()
@@ -85,14 +116,15 @@ class Stack:
             if len(member.columns) or member.feeders:
                 margins[member.name] = member.learner.margins(member.matrix(inputs, margins))
             else:
-                margins[member.name] = member.learner.margins_of_blocks([inputs.sparse[name] for name in member.blocks])
+                margins[member.name] = member.learner.margins_of_blocks([inputs.rows(name) for name in member.blocks])
         return margins
 
     def combine(self, margins: Mapping[str, np.ndarray]) -> np.ndarray:
         """The final margins [texts, width], from those of the members."""
-        weighted = [weight * margins[member.name] for member, weight in zip(self.members, self.weights, strict=True)]
+        each = [margins[member.name] for member in self.members]
         if not self.vote:
-            return sum(weighted, self.bias)
+            return _weighted_sum(np.array(each, np.float64), self.weights, self.bias)
+        weighted = [weight * one for weight, one in zip(self.weights, each, strict=True)]
         logs = np.log(np.maximum(np.mean([probabilities(one) for one in weighted], axis=0), 1e-12))
         return logs if len(self.bias) > 1 else logs[:, 1:] - logs[:, :1]
 
@@ -106,12 +138,39 @@ class Stack:
         return cls(members, state["weights"], state["bias"], state["vote"])
 
 
+@kernel
+def _weighted_sum(margins: np.ndarray, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    """`margins` is [members, texts, width]."""
+    sums = np.empty((margins.shape[1], margins.shape[2]))
+    for text in range(len(sums)):
+        for column in range(sums.shape[1]):
+            total = bias[column]
+            for member in range(len(margins)):
+                total += weights[member] * margins[member, text, column]
+            sums[text, column] = total
+    return sums
+
+
 def probabilities(margins: np.ndarray) -> np.ndarray:
     """The softmax [texts, classes] of the margins. A width of 1 gives two classes."""
-    if margins.shape[1] == 1:
-        margins = np.hstack([np.zeros_like(margins), margins])
-    raised = np.exp(margins - margins.max(axis=1, keepdims=True))  # SciPy's softmax would slow the start of every run
-    return raised / raised.sum(axis=1, keepdims=True)
+    result = np.empty((len(margins), max(margins.shape[1], 2)))
+    _softmax(np.ascontiguousarray(margins, np.float64), result)
+    return result
+
+
+@kernel
+def _softmax(margins: np.ndarray, result: np.ndarray) -> None:
+    first = result.shape[1] - margins.shape[1]  # of two classes, the first has the margin 0
+    for row in range(len(result)):
+        greatest, total = -np.inf, 0.0
+        for column in range(result.shape[1]):
+            result[row, column] = margins[row, column - first] if column >= first else 0.0
+            greatest = max(greatest, result[row, column])
+        for column in range(result.shape[1]):
+            result[row, column] = np.exp(result[row, column] - greatest)
+            total += result[row, column]
+        for column in range(result.shape[1]):
+            result[row, column] /= total
 
 
 def open_set_members(members: Sequence[Member]) -> list[Member]:

@@ -1,6 +1,8 @@
 """Hashes of strings and of sequences. Model files hold these values, so they can never change."""
 
 from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,15 +50,32 @@ def hash_strings(strings: Sequence[str]) -> np.ndarray:
 
 def starts_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
     """Where each run of these lengths starts, followed by the total length (int64)."""
+    if isinstance(lengths, list):
+        return np.array([*accumulate(lengths, initial=0)], np.int64)
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(np.asarray(lengths, np.int64), out=starts[1:])
     return starts
 
 
+class HashIndex(NamedTuple):
+    """A list of hashes, prepared for many look-ups."""
+
+    known: np.ndarray  # uint64
+    slots: np.ndarray  # `hash_slots(known)`
+
+    @classmethod
+    def of(cls, known: np.ndarray) -> "HashIndex":
+        known = np.asarray(known, np.uint64)
+        return cls(known, hash_slots(known))
+
+    def positions(self, hashes: np.ndarray) -> np.ndarray:
+        """For each of `hashes` (uint64), its first index in `known`, or -1."""
+        return _positions_in(self.known, self.slots, hashes)
+
+
 def positions_in(known: np.ndarray, hashes: np.ndarray) -> np.ndarray:
     """For each of `hashes`, its first index in `known`, or -1."""
-    known = np.asarray(known, np.uint64)
-    return _positions_in(known, hash_slots(known), np.asarray(hashes, np.uint64))
+    return HashIndex.of(known).positions(np.asarray(hashes, np.uint64))
 
 
 def hash_slots(known: np.ndarray) -> np.ndarray:

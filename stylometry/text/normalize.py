@@ -10,6 +10,7 @@ import numpy as np
 from stylometry.runtime.jit import kernel
 from stylometry.text.arrays import copy
 from stylometry.text.characters import (
+    ASCII_CHARACTERS,
     CAPITAL,
     FILLER,
     FOREIGN,
@@ -25,6 +26,7 @@ from stylometry.text.hashing import starts_of
 from stylometry.text.tokens import decode, encode
 
 _CARRIAGE_RETURN, _LINE_FEED = map(ord, "\r\n")
+_FIRST_PLAIN, _PLAIN_COUNT = np.array(PLAIN.start, np.uint32), np.array(len(PLAIN), np.uint32)
 _COMBINING_ACCENT = re.compile(r"[\u0300-\u036f]")
 _ACCENTED = re.compile(rf"[^\W\d_]{_COMBINING_ACCENT.pattern}{{1,4}}")
 
@@ -33,23 +35,29 @@ class Normalized(NamedTuple):
     codes: np.ndarray  # uint32, the texts back to back
     origin: np.ndarray  # int32: where each code stood in its text as given
     starts: np.ndarray  # int64 [texts + 1]
-    disguises: np.ndarray  # int32 [texts]: how many look-alike, invisible or restyled characters were undone
+    disguises: np.ndarray  # int64 [texts]: how many look-alike, invisible or restyled characters were undone
     characters: Characters
 
 
 def normalize(texts: Sequence[str]) -> Normalized:
     given, unusual = _encoded(texts)
-    if _COMBINING_ACCENT.search(decode(given[unusual])):
-        given, unusual = _encoded([_compose(text) for text in texts])
-    characters = characters_for(given[unusual])
-    codes, origin, starts, disguises = _normalize(given, starts_of([len(text) for text in texts]), unusual, characters)
+    if all(map(str.isascii, texts)):
+        characters = ASCII_CHARACTERS
+    else:
+        if _COMBINING_ACCENT.search(decode(given.take(unusual))):
+            given, unusual = _encoded([_compose(text) for text in texts])
+        characters = characters_for(given.take(unusual))
+    given_starts, look_alikes = starts_of([len(text) for text in texts]), np.zeros(len(texts), np.bool_)
+    codes, origin, starts, disguises = _normalize(given, given_starts, unusual, characters, look_alikes)
+    for text in look_alikes.nonzero()[0].tolist():  # outside the kernel, so that most first runs need not compile it
+        disguises[text] += _undo_look_alikes(codes[starts[text] : starts[text + 1]], characters)
     return Normalized(codes, origin, starts, disguises, characters)
 
 
 def _encoded(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """The code points of all texts, and the places of those that are not `PLAIN`."""
     codes = encode("".join(texts))
-    return codes, np.flatnonzero((codes < PLAIN.start) | (codes >= PLAIN.stop))
+    return codes, (codes - _FIRST_PLAIN >= _PLAIN_COUNT).nonzero()[0]  # a lower code wraps round to a high one
 
 
 def _compose(text: str) -> str:
@@ -66,19 +74,22 @@ def _compose(text: str) -> str:
 
 @kernel
 def _normalize(
-    given: np.ndarray, given_starts: np.ndarray, unusual: np.ndarray, characters: Characters
+    given: np.ndarray, given_starts: np.ndarray, unusual: np.ndarray, characters: Characters, look_alikes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Replace the characters at the `unusual` places by their normal forms, and copy all others."""
+    """Replace the characters at the `unusual` places by their normal forms, and copy all others.
+
+    `look_alikes` is set for each text that holds one.
+    """
     form, script, is_disguise = characters.form, characters.script, characters.is_disguise
     capacity = len(given)
     for i in unusual:
         capacity += (form[given[i], 1] != 0) * (LONGEST_FORM - 1)
     codes, origin = np.empty(capacity, np.uint32), np.empty(capacity, np.int32)
-    starts, disguises = np.zeros(len(given_starts), np.int64), np.zeros(len(given_starts) - 1, np.int32)
+    starts, disguises = np.zeros(len(given_starts), np.int64), np.zeros(len(given_starts) - 1, np.int64)
     size = next_unusual = 0
     for text in range(len(disguises)):
         first, stop = given_starts[text], given_starts[text + 1]
-        plain_start, look_alikes = first, False
+        plain_start = first
         while plain_start < stop:
             i = min(unusual[next_unusual], stop) if next_unusual < len(unusual) else stop
             copy(given[plain_start:i], codes[size:])
@@ -94,11 +105,9 @@ def _normalize(
                 for part in range(LONGEST_FORM):
                     if form[code, part]:
                         codes[size], origin[size] = form[code, part], i - first
-                        look_alikes |= script[codes[size]] == LOOK_ALIKE
+                        look_alikes[text] |= script[codes[size]] == LOOK_ALIKE
                         size += 1
         starts[text + 1] = size
-        if look_alikes:
-            disguises[text] += _undo_look_alikes(codes[starts[text] : size], characters)
     return codes[:size], origin[:size], starts, disguises
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stylometry.features.core.base import Column
-from stylometry.runtime.jit import kernel
+from stylometry.runtime.jit import kernel, unsigned, wide
 
 STRETCH = 24  # tokens, about one sentence
 
@@ -24,7 +24,8 @@ _MEASURES = {
     "before": ("{} before its sharpest change", "mean of the steps up to the change point"),
     "after": ("{} after its sharpest change", "mean of the steps from the change point on"),
 }
-_ROW = np.dtype([(name, np.float64) for name in _MEASURES])
+_LEVEL, _SPREAD, _SLOPE, _OPENING, _CLOSING, _SHIFT, _LOWEST, _HIGHEST, _ABOVE, _SWITCHES = range(10)
+_CHANGE_POINT, _CHANGE, _BEFORE, _AFTER = range(10, len(_MEASURES))
 
 
 def trajectory_columns(prefix: str, what: str) -> list[Column]:
@@ -47,18 +48,24 @@ def trajectory(steps: np.ndarray, starts: np.ndarray, stretch: int) -> np.ndarra
 
     `stretch` is the number of steps in the sliding window.
     """
-    values = np.full((len(starts) - 1, len(_MEASURES)), np.nan)
-    _fill_rows(steps, starts, stretch, values.reshape(-1).view(_ROW))
-    return values
+    rows = np.empty((len(starts) - 1, len(_MEASURES)))
+    scratch = np.empty(len(steps))
+    _fill_rows(steps, starts, stretch, scratch, scratch.view(np.int64), rows)
+    return rows
 
 
 @kernel
-def _fill_rows(steps: np.ndarray, starts: np.ndarray, stretch: int, rows: np.ndarray) -> None:
-    sums, scratch = np.empty(len(steps) + 1), np.empty(len(steps))  # sums[i] is the sum of a text's first i steps
+def _fill_rows(
+    steps: np.ndarray, starts: np.ndarray, stretch: int, scratch: np.ndarray, scratch_bits: np.ndarray, rows: np.ndarray
+) -> None:
+    """`scratch_bits` is the working space `scratch`, viewed as int64."""
+    sums = np.empty(len(steps) + 1)  # sums[i] is the sum of a text's first i steps
     sums[0] = 0
     for text in range(len(starts) - 1):
         x, row = steps[starts[text] : starts[text + 1]], rows[text]
         n = len(x)
+        for column in range(len(row)):
+            row[column] = np.nan
         if n == 0:
             continue
         total = squares = position_products = 0.0
@@ -68,54 +75,61 @@ def _fill_rows(steps: np.ndarray, starts: np.ndarray, stretch: int, rows: np.nda
             squares += x[i] * x[i]
             position_products += x[i] * (i - (n - 1) / 2)
         mean = total / n
-        row["level"] = mean
+        row[_LEVEL] = mean
         if n == 1:
             continue
-        row["spread"] = np.sqrt(max(squares / n - mean * mean, 0.0))
-        row["slope"] = 12 * position_products / (n * (n + 1.0))
+        row[_SPREAD] = np.sqrt(max(squares / n - mean * mean, 0.0))
+        row[_SLOPE] = 12 * position_products / (n * (n + 1.0))
 
         quarter = max(n // 4, 1)
-        row["opening"] = sums[quarter] / quarter
-        row["closing"] = (total - sums[n - quarter]) / quarter
-        row["shift"] = row["closing"] - row["opening"]
+        row[_OPENING] = sums[quarter] / quarter
+        row[_CLOSING] = (total - sums[n - quarter]) / quarter
+        row[_SHIFT] = row[_CLOSING] - row[_OPENING]
 
         _fill_sliding_measures(sums[: n + 1], min(stretch, n), row)
 
-        cut = _change_point(sums[: n + 1], max(min(stretch // 2, n // 2), 1), scratch)
-        row["change_point"] = cut / n
-        row["before"] = sums[cut] / cut
-        row["after"] = (total - sums[cut]) / (n - cut)
-        row["change"] = (row["after"] - row["before"]) * np.sqrt(cut * (n - cut) / n)
+        cut = _change_point(sums[: n + 1], max(min(stretch // 2, n // 2), 1), scratch, scratch_bits)
+        row[_CHANGE_POINT] = cut / n
+        row[_BEFORE] = sums[cut] / cut
+        row[_AFTER] = (total - sums[cut]) / (n - cut)
+        row[_CHANGE] = (row[_AFTER] - row[_BEFORE]) * np.sqrt(cut * (n - cut) / n)
 
 
 @kernel
-def _fill_sliding_measures(sums: np.ndarray, width: int, row: np.void) -> None:
+def _fill_sliding_measures(sums: np.ndarray, width: int, row: np.ndarray) -> None:
     """Fill the columns that come from a sliding window of `width` steps. The row's "spread" must be set."""
-    standard_error = row["spread"] * np.sqrt(width)  # of the sum of one window
+    standard_error = row[_SPREAD] * np.sqrt(width)  # of the sum of one window
     lowest, highest = np.inf, -np.inf
-    positive = switches = last_sign = 0
+    positive = switches = was_high = was_low = 0
     end_sums = sums[width:]
     for i in range(len(end_sums)):
         window = end_sums[i] - sums[i]
         lowest = window if window < lowest else lowest
         highest = window if window > highest else highest
         positive += window > 0
-        sign = int(window > standard_error) - int(window < -standard_error)
-        switches += last_sign * sign < 0
-        last_sign = sign or last_sign
-    row["lowest"] = lowest / width
-    row["highest"] = highest / width
-    row["above"] = positive / len(end_sums)
-    row["switches"] = switches
+        is_high, is_low = wide(window > standard_error), wide(window < -standard_error)
+        switches += (is_high & was_low) | (is_low & was_high)
+        was_high, was_low = is_high | (was_high & ~is_low), is_low | (was_low & ~is_high)
+    row[_LOWEST] = lowest / width
+    row[_HIGHEST] = highest / width
+    row[_ABOVE] = positive / len(end_sums)
+    row[_SWITCHES] = switches
 
 
 @kernel
-def _change_point(sums: np.ndarray, margin: int, scratch: np.ndarray) -> int:
+def _change_point(sums: np.ndarray, margin: int, scratch: np.ndarray, scratch_bits: np.ndarray) -> int:
     """The k, at least `margin` from both ends, with the greatest squared CUSUM: (k × mean − sums[k])² / (k (n − k))."""
     n = len(sums) - 1
     mean = sums[n] / n
     inner_sums, squared_cusum = sums[margin:], scratch[: n - 2 * margin + 1]
     for i in range(len(squared_cusum)):
         k = float(np.int32(margin + i))  # a 32-bit integer converts with vector instructions
-        squared_cusum[i] = (mean * k - inner_sums[i]) ** 2 / (k * (n - k))
-    return margin + int(np.argmax(squared_cusum))
+        gap = mean * k - inner_sums[i]
+        squared_cusum[i] = gap * gap / (k * (n - k))
+    # Floats that are not negative have the order of their bits, and the greatest integer is found with vectors.
+    greatest, best = 0, 0
+    for i in range(len(squared_cusum)):
+        greatest = max(greatest, scratch_bits[i])
+    while best + 1 < len(squared_cusum) and scratch_bits[unsigned(best)] != greatest:
+        best += 1
+    return margin + best

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from stylometry.errors import StylometryError
-from stylometry.runtime.jit import kernel
+from stylometry.features.core.base import NO_TYPES, Types
+from stylometry.runtime.jit import kernel, unsigned
 from stylometry.text.hashing import mix, starts_of
 
 SEED = np.uint64(0x5851F42D4C957F2D)
@@ -55,6 +56,13 @@ def _slot(key: np.uint64, pilot: int, shift: np.uint64) -> np.uint64:
 
 
 @kernel
+def _index(entry: np.uint64, state: np.uint64) -> np.uint64:
+    """The term's index + 1 if `entry` is for the hash `state`, and else 0. The bits of equal keys cancel."""
+    index = entry ^ (state & ~_INDEX_MASK)
+    return index * np.uint64(index <= _INDEX_MASK)
+
+
+@kernel
 def _fill(table: TermTable, keys: np.ndarray, members: np.ndarray, starts: np.ndarray, order: np.ndarray) -> bool:
     """Give each bucket in `order` the first pilot that sends all its `members` to free slots."""
     entries, pilots, shift = table
@@ -79,31 +87,60 @@ def _fill(table: TermTable, keys: np.ndarray, members: np.ndarray, starts: np.nd
     return True
 
 
+def find_terms(
+    table: TermTable, symbols: np.ndarray, starts: np.ndarray, shortest: int, longest: int, types: Types = NO_TYPES
+) -> np.ndarray:
+    """int32 [positions, lengths]: the index of the term of each length that ends at each position, or -1.
+
+    With `types`, a term of length 1 is looked up only once for each type.
+    """
+    term_ids = np.empty((len(symbols), longest - shortest + 1), np.int32)
+    # Characters are converted too, so that the kernel is compiled only once.
+    _find_terms(*table, symbols.astype(np.uint64, copy=False), starts, *types, shortest, longest, term_ids)
+    return term_ids
+
+
 @kernel
-def find_terms(table: TermTable, symbols: np.ndarray, starts: np.ndarray, shortest: int, longest: int) -> np.ndarray:
-    """int32 [positions, lengths]: the index of the term of each length that ends at each position, or -1."""
-    entries, pilots, shift = table
-    term_ids, mask = np.empty((len(symbols), longest - shortest + 1), np.int32), np.uint64(len(pilots) - 1)
+def _find_terms(
+    entries: np.ndarray,
+    pilots: np.ndarray,
+    shift: np.uint64,
+    symbols: np.ndarray,
+    starts: np.ndarray,
+    type_ids: np.ndarray,
+    type_symbols: np.ndarray,
+    shortest: int,
+    longest: int,
+    term_ids: np.ndarray,
+) -> None:
+    mask = np.uint64(len(pilots) - 1)
     states, probes = np.empty(len(symbols), np.uint64), np.empty(len(symbols), np.uint64)
+    by_type = (shortest == 1) & (len(type_ids) > 0)
+    if by_type:
+        for i in range(len(type_symbols)):
+            state = mix(SEED, type_symbols[i])
+            probes[i] = _index(entries[_slot(state >> INDEX_BITS, pilots[state >> INDEX_BITS & mask], shift)], state)
+        for i in range(len(type_ids)):
+            term_ids[i, 0] = np.int32(probes[unsigned(type_ids[i])]) - 1
+        if longest == 1:
+            return
     for text in range(len(starts) - 1):
-        text_symbols, rows = symbols[starts[text] : starts[text + 1]], term_ids[starts[text] : starts[text + 1]]
-        states[: len(text_symbols)] = SEED
+        first, size = unsigned(starts[text]), starts[text + 1] - starts[text]
+        for i in range(size):
+            states[i] = SEED
         for back in range(longest):
             # Each hash takes in one more symbol, the one that lies `back` positions before its end.
-            column, hashes = back + 1 - shortest, states[back : len(text_symbols)]
+            column, hashes = back + 1 - shortest, states[back:size]
             for i in range(len(hashes)):
-                hashes[i] = mix(hashes[i], text_symbols[i])
-            if column < 0:
+                hashes[i] = mix(hashes[i], symbols[first + unsigned(i)])
+            if (column < 0) | (by_type & (column == 0)):
                 continue
-            rows[:back, column] = -1
-            terms = rows[back:, column]
+            for i in range(size - len(hashes)):
+                term_ids[first + unsigned(i), column] = -1
             for i in range(len(hashes)):
                 key = hashes[i] >> INDEX_BITS
                 probes[i] = _slot(key, pilots[key & mask], shift)
             for i in range(len(hashes)):  # a separate, short loop lets the CPU fetch many slots at once
                 probes[i] = entries[probes[i]]
             for i in range(len(hashes)):
-                # If the keys are equal, their bits cancel and only the index + 1 is left.
-                index = probes[i] ^ (hashes[i] & ~_INDEX_MASK)
-                terms[i] = np.int32(index * np.uint64(index <= _INDEX_MASK)) - 1
-    return term_ids
+                term_ids[first + unsigned(back + i), column] = np.int32(_index(probes[i], hashes[i])) - 1

@@ -1,30 +1,38 @@
 """Plain views of the wording: every token, words without the marks, and Porter stems."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
-from stylometry.features.core.base import Stream
-from stylometry.text.arrays import starts_among, take
+from stylometry.features.core.base import NO_TYPES, Stream, Types
+from stylometry.text.arrays import take
 from stylometry.text.hashing import hash_strings
 from stylometry.text.tokens import Tokens, counts_as_word
 
 _STEMS_KEPT = 1 << 17  # words whose stems are cached
 
 
-def all_tokens_stream(tokens: Tokens, symbols: np.ndarray, name: Callable[[int, int], str]) -> Stream:
+def all_tokens_stream(
+    tokens: Tokens, symbols: np.ndarray, name: Callable[[int, int], str], types: Types = NO_TYPES
+) -> Stream:
     """A stream with one symbol for each token."""
 
     def span(first: int, stop: int) -> tuple[int, int]:
         return int(tokens.source_begin[first]), int(tokens.source_end[stop - 1])
 
-    return Stream(symbols, tokens.token_starts, name, span)
+    return Stream(symbols, tokens.token_starts, name, span, types)
+
+
+def token_stream(tokens: Tokens) -> Stream:
+    """One symbol for each token, in lower case."""
+    symbols, types = take(tokens.type_hashes, tokens.type_ids), (tokens.type_ids, tokens.type_hashes)
+    return all_tokens_stream(tokens, symbols, partial(tokens.string, lower=True), types)
 
 
 def picked_stream(tokens: Tokens, picked: np.ndarray, separator: str) -> Stream:
     """One symbol for each token that is `picked`. In the name of a term, `separator` stands between them."""
-    places = np.flatnonzero(picked)
+    places = picked.nonzero()[0]
 
     def name(first: int, stop: int) -> str:
         return separator.join(tokens.string(t, t + 1, lower=True) for t in places[first:stop])
@@ -32,8 +40,8 @@ def picked_stream(tokens: Tokens, picked: np.ndarray, separator: str) -> Stream:
     def span(first: int, stop: int) -> tuple[int, int]:
         return int(tokens.source_begin[places[first]]), int(tokens.source_end[places[stop - 1]])
 
-    symbols = take(tokens.type_hashes, tokens.type_ids.take(places))
-    return Stream(symbols, starts_among(picked, tokens.token_starts), name, span)
+    symbols = tokens.type_hashes.take(tokens.type_ids.take(places))
+    return Stream(symbols, places.searchsorted(tokens.token_starts), name, span)
 
 
 def bare_stream(tokens: Tokens) -> Stream:

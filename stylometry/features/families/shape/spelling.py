@@ -1,12 +1,13 @@
 """Length, syllables and suffix of each distinct token of a batch, so that a repeated word is examined only once."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from stylometry.features.core.counting import per_100_words
 from stylometry.runtime.jit import kernel, unsigned
-from stylometry.text.hashing import hash_strings, positions_in
+from stylometry.text.hashing import HashIndex, hash_strings
 from stylometry.text.languages.english import spelling as english
 from stylometry.text.tokens import WORD, Tokens, counts_as_word
 
@@ -48,6 +49,10 @@ _SUFFIXES = _SUFFIXES[np.argsort(_SUFFIXES["tail"] & _LETTER_MASK, kind="stable"
 _FIRST_SUFFIX = np.searchsorted(_SUFFIXES["tail"] & _LETTER_MASK, np.arange(_LETTER_MASK + 2))
 _HYPHEN = ord("-")
 
+AND_OR, FORM_OF_I, _S_CONTRACTION = range(1, 4)
+_WORDS_OF_ROLE = {AND_OR: english.AND_OR, FORM_OF_I: english.FORMS_OF_I, _S_CONTRACTION: english.S_CONTRACTIONS}
+_ROLES = np.array([*(role for role, words in _WORDS_OF_ROLE.items() for _ in words), 0], np.int32)  # then for -1
+
 
 class Spelling(NamedTuple):
     """int32 [types] each."""
@@ -56,22 +61,20 @@ class Spelling(NamedTuple):
     syllables: np.ndarray  # by English rules; 0 for a token without a letter from a to z, a number or an address
     ending: np.ndarray  # 1 + the index in `ENDING_COLUMNS`, or 0
     hyphenated: np.ndarray
+    role: np.ndarray  # `AND_OR`, `FORM_OF_I`, or another number
 
 
 def spell(tokens: Tokens, syllables: np.ndarray) -> Spelling:
-    first = tokens.type_tokens
-    begin, end, kind = tokens.begin[first], tokens.end[first], tokens.kind[first]
-    spelling = Spelling(*np.zeros((len(Spelling._fields), len(first)), np.int32))
-    spelling.length[:] = np.where(counts_as_word(kind), np.minimum(end - begin, LONGEST_WORD), 0)
-    spelling.syllables[:] = syllables
-    _fill_spelling(tokens.lower, begin, end, kind == WORD, _SUFFIXES, _FIRST_SUFFIX, spelling)
-    spelling.ending[types_among(tokens, english.S_CONTRACTIONS)] = CONTRACTION
-    return spelling
+    ending, hyphenated = np.zeros(len(syllables), np.int32), np.zeros(len(syllables), np.int32)
+    length, role = np.empty(len(syllables), np.int32), _ROLES.take(_words_with_roles().positions(tokens.type_hashes))
+    arrays = tokens.lower, tokens.begin, tokens.end, tokens.kind, tokens.type_tokens
+    _fill_spelling(*arrays, _SUFFIXES, _FIRST_SUFFIX, role, length, ending, hyphenated)
+    return Spelling(length, syllables, ending, hyphenated, role)
 
 
-def types_among(tokens: Tokens, words: tuple[str, ...]) -> np.ndarray:
-    """bool [types]: which types are among these lower-case `words`."""
-    return positions_in(hash_strings(words), tokens.type_hashes) >= 0
+@cache
+def _words_with_roles() -> HashIndex:
+    return HashIndex.of(hash_strings([word for words in _WORDS_OF_ROLE.values() for word in words]))
 
 
 @kernel
@@ -79,23 +82,32 @@ def _fill_spelling(
     codes: np.ndarray,
     begin: np.ndarray,
     end: np.ndarray,
-    is_plain_word: np.ndarray,
+    kind: np.ndarray,
+    type_tokens: np.ndarray,
     suffixes: np.ndarray,
     first_suffix: np.ndarray,
-    spelling: Spelling,
+    roles: np.ndarray,
+    lengths: np.ndarray,
+    endings: np.ndarray,
+    hyphenated: np.ndarray,
 ) -> None:
-    """Fill the fields `ending` and `hyphenated`."""
-    for word in range(len(begin)):
-        if not is_plain_word[word]:
+    """Fill the last three arrays."""
+    for word in range(len(type_tokens)):
+        t = unsigned(type_tokens[word])
+        length = end[t] - begin[t]
+        lengths[word] = min(length, LONGEST_WORD) * counts_as_word(kind[t])
+        if kind[t] != WORD:
             continue
         tail, has_hyphen = 0, False
-        for i in range(begin[word], end[word]):
+        for i in range(begin[t], end[t]):
             code = codes[unsigned(i)]
             has_hyphen |= code == _HYPHEN
             tail = (tail << _LETTER_BITS | (code if code < _LETTER_MASK else _LETTER_MASK)) & _TAIL_MASK
-        spelling.hyphenated[word] = has_hyphen
+        hyphenated[word] = has_hyphen
         for row in range(first_suffix[tail & _LETTER_MASK], first_suffix[(tail & _LETTER_MASK) + 1]):
             suffix = suffixes[row]
-            if tail & suffix["mask"] == suffix["tail"] and end[word] - begin[word] >= suffix["shortest_word"]:
-                spelling.ending[word] = suffix["ending"]
+            if tail & suffix["mask"] == suffix["tail"] and length >= suffix["shortest_word"]:
+                endings[word] = suffix["ending"]
                 break
+        if roles[word] == _S_CONTRACTION:
+            endings[word] = CONTRACTION

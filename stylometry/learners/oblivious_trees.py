@@ -1,0 +1,68 @@
+"""The margins of a CatBoost model from plain arrays, so that scoring need not import the library and pandas.
+
+In an oblivious tree all nodes of one level make the same test. The answers are the bits of the number of the leaf.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from stylometry.runtime.jit import kernel, unsigned, wide
+
+
+def read_oblivious_trees(model: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The arrays for CatBoost's JSON form of a model, or None for the kinds that only the library can evaluate."""
+    trees, features = model.get("oblivious_trees"), model["features_info"].get("float_features", [])
+    splits = [tree["splits"] or [] for tree in trees or ()]
+    if not trees or any(split["split_type"] != "FloatFeature" for of_tree in splits for split in of_tree):
+        return None
+    # A shallow tree is padded with tests that no value passes.
+    shape = len(trees), max(map(len, splits))
+    column, border, missing_above = np.zeros(shape, np.int64), np.full(shape, np.inf, np.float32), np.zeros(shape, bool)
+    for tree, of_tree in enumerate(splits):
+        for level, split in enumerate(of_tree):
+            feature = features[split["float_feature_index"]]
+            column[tree, level], border[tree, level] = feature["flat_feature_index"], split["border"]
+            missing_above[tree, level] = feature["nan_value_treatment"] == "AsTrue"
+    leaves = [np.reshape(tree["leaf_values"], (1 << len(splits[i]), -1)) for i, tree in enumerate(trees)]
+    scale, bias = model["scale_and_bias"]
+    return {
+        "columns": int(column.max(initial=0)) + 1,
+        "column": column,
+        "border": border,
+        "missing_above": missing_above,
+        "first_leaf": np.cumsum([0, *map(len, leaves[:-1])]),
+        "leaves": np.vstack(leaves) * float(scale),
+        "bias": np.zeros(leaves[0].shape[1]) + (bias or 0),
+    }
+
+
+def oblivious_margins(trees: Mapping[str, Any], x: np.ndarray) -> np.ndarray:
+    """The margins [rows, width] for float32 [rows, columns]."""
+    if x.shape[1] < trees["columns"]:
+        raise ValueError(f"the trees read {trees['columns']} columns, not {x.shape[1]}")
+    margins = np.zeros((len(x), len(trees["bias"])))
+    tests = trees["column"], trees["border"], trees["missing_above"]
+    _add_leaves(*tests, trees["first_leaf"], trees["leaves"], np.ascontiguousarray(x, np.float32), margins)
+    return margins + trees["bias"]
+
+
+@kernel
+def _add_leaves(
+    column: np.ndarray,
+    border: np.ndarray,
+    missing_above: np.ndarray,
+    first_leaf: np.ndarray,
+    leaves: np.ndarray,
+    x: np.ndarray,
+    margins: np.ndarray,
+) -> None:
+    for row in range(len(x)):
+        for tree in range(len(column)):
+            leaf = first_leaf[tree]
+            for level in range(column.shape[1]):
+                value = x[row, unsigned(column[tree, level])]
+                leaf += wide((value > border[tree, level]) | ((value != value) & missing_above[tree, level])) << level
+            for channel in range(margins.shape[1]):
+                margins[row, channel] += leaves[unsigned(leaf), channel]
