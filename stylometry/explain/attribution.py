@@ -33,9 +33,8 @@ def attribute(model: Model, scores: Scores, targets: np.ndarray) -> Attribution:
     texts, width = scores.margins.shape
     channels = np.asarray(targets) if width > 1 else np.zeros(texts, int)
     aim = np.eye(width)[channels[owner]]
-    # A vote averages probabilities. The mean of the margins stands in for it, and the gap joins the remainder.
-    weights = stack.weights / len(stack.members) if stack.vote else stack.weights
-    baselines = aim @ stack.bias
+    weights, biases = stack.linear_at(scores.member_margins)  # what that misses of a vote joins the remainder
+    baselines = (aim * biases).sum(axis=1)
     dense = np.zeros(inputs.dense.shape)
     terms = {block: csr_matrix(matrix.shape) for block, matrix in inputs.sparse.items()}
     credit = {member.name: np.zeros(aim.shape) for member in stack.members}
@@ -44,7 +43,7 @@ def attribute(model: Model, scores: Scores, targets: np.ndarray) -> Attribution:
         spread = model.reference["margin_spread"][member.name]
         indirect = bounded_slope(credit[member.name], scores.member_margins[member.name] - centre, spread)
         # More of a class's own margin never speaks against it, whatever the trees' interactions suggest.
-        slopes = weight * aim + np.where(aim > 0, np.maximum(indirect, 0), indirect)
+        slopes = weight[:, None] * aim + np.where(aim > 0, np.maximum(indirect, 0), indirect)
         leading = np.append(usual[member.columns], np.full(width * len(member.feeders), centre))
         parts, start = split(member.learner, member.matrix(inputs, scores.member_margins), slopes, leading)
         baselines = baselines + weight * (start * aim).sum(axis=1)

@@ -28,7 +28,7 @@ def reliance(model: Model) -> Reliance:
     pulls = {name: np.zeros((size, width)) for name, size in sizes.items()} | {DENSE: _class_gaps(model)}
     credit = {
         member.name: weight * model.reference["margin_spread"][member.name]
-        for member, weight in zip(stack.members, stack.weights, strict=True)
+        for member, weight in zip(stack.members, stack.overall_weights, strict=True)
     }
     without_importances = []
     for member in reversed(stack.members):

@@ -1,7 +1,7 @@
 """The stack: learners, some fed by the margins of others, under a linear meta-learner."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -102,6 +102,18 @@ class Member:
 
 
 @dataclass(frozen=True)
+class Experts:
+    """Groups of members, for two classes. Each group gives its own logit, and the odds are their weighted mean.
+
+    So one expert that is sure of the second class is enough, however sure the others are of the first.
+    """
+
+    of_members: np.ndarray  # [members]: the expert of each
+    biases: np.ndarray  # [experts]
+    shares: np.ndarray  # [experts]: add up to 1
+
+
+@dataclass(frozen=True)
 class Stack:
     """The final margins are `bias` plus each member's margins times its weight. Calibration is folded into both."""
 
@@ -109,6 +121,7 @@ class Stack:
     weights: np.ndarray  # [members]
     bias: np.ndarray  # [width]
     vote: bool = False  # instead, average the members' probabilities; then no contributions add up
+    experts: Experts | None = None  # instead, add up within each expert, and mix these
 
     def member_margins(self, inputs: Inputs) -> dict[str, np.ndarray]:
         margins: dict[str, np.ndarray] = {}
@@ -122,20 +135,76 @@ class Stack:
     def combine(self, margins: Mapping[str, np.ndarray]) -> np.ndarray:
         """The final margins [texts, width], from those of the members."""
         each = [margins[member.name] for member in self.members]
+        if self.experts:
+            return self._mixed(self.experts, margins)[0]
         if not self.vote:
             return _weighted_sum(np.array(each, np.float64), self.weights, self.bias)
         weighted = [weight * one for weight, one in zip(self.weights, each, strict=True)]
         logs = np.log(np.maximum(np.mean([probabilities(one) for one in weighted], axis=0), 1e-12))
         return logs if len(self.bias) > 1 else logs[:, 1:] - logs[:, :1]
 
+    def linear_at(self, margins: Mapping[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """The weights [members, texts] and biases [texts, width] that give each text's margins as a sum.
+
+        An expert's members count by its part in the text's odds. For a vote, the mean of the margins stands in.
+        """
+        each = np.array([margins[member.name] for member in self.members])
+        if self.experts:
+            mixed, parts = self._mixed(self.experts, margins)
+            weights = self.weights[:, None] * parts.T[self.experts.of_members]
+            return weights, mixed - (weights[:, :, None] * each).sum(axis=0)
+        weights = self.weights / len(self.members) if self.vote else self.weights
+        return np.broadcast_to(weights[:, None], each.shape[:2]), np.broadcast_to(self.bias, each.shape[1:])
+
+    @property
+    def overall_weights(self) -> np.ndarray:
+        """The weight of each member, times the share of its expert."""
+        return self.weights * self.experts.shares[self.experts.of_members] if self.experts else self.weights
+
+    def _mixed(self, experts: Experts, margins: Mapping[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        each = np.array([margins[member.name] for member in self.members], np.float64)
+        mixed, parts = np.empty(each.shape[1:]), np.empty((each.shape[1], len(experts.shares)))
+        _mix(each, self.weights, experts.of_members, experts.biases, experts.shares, mixed, parts)
+        return mixed, parts
+
     def state(self) -> dict[str, Any]:
         members = {member.name: member.state() for member in self.members}
-        return {"members": members, "weights": self.weights, "bias": self.bias, "vote": self.vote}
+        state = {"members": members, "weights": self.weights, "bias": self.bias, "vote": self.vote}
+        return state | {"experts": asdict(self.experts)} if self.experts else state
 
     @classmethod
     def restored(cls, state: Mapping[str, Any]) -> Self:
         members = [Member.restored(name, member) for name, member in state["members"].items()]
-        return cls(members, state["weights"], state["bias"], state["vote"])
+        experts = Experts(**state["experts"]) if "experts" in state else None
+        return cls(members, state["weights"], state["bias"], state["vote"], experts)
+
+
+@kernel
+def _mix(
+    margins: np.ndarray,
+    weights: np.ndarray,
+    experts: np.ndarray,
+    biases: np.ndarray,
+    shares: np.ndarray,
+    mixed: np.ndarray,
+    parts: np.ndarray,
+) -> None:
+    """Fill `mixed` [texts, 1] with the logits, and `parts` [texts, experts] with each expert's part in the odds."""
+    for text in range(len(mixed)):
+        greatest, total = -np.inf, 0.0
+        for expert in range(len(shares)):
+            logit = biases[expert]
+            for member in range(len(margins)):
+                if experts[member] == expert:
+                    logit += weights[member] * margins[member, text, 0]
+            parts[text, expert] = logit
+            greatest = max(greatest, logit)
+        for expert in range(len(shares)):
+            parts[text, expert] = shares[expert] * np.exp(parts[text, expert] - greatest)
+            total += parts[text, expert]
+        for expert in range(len(shares)):
+            parts[text, expert] /= total
+        mixed[text, 0] = greatest + np.log(total)
 
 
 @kernel

@@ -23,13 +23,10 @@ from stylometry.syntax.parser import Parser
 from stylometry.text.tokenizer import Tokenizer
 from stylometry.text.tokens import in_chunks
 from stylometry.training.folds import Folds, assign_folds, class_balanced, weigh_folds
-from stylometry.training.recipe import Recipe
+from stylometry.training.recipe import Recipe, Stacking
 
 _Result = TypeVar("_Result")
 
-# The weights of margins that nearly repeat each other are arbitrary, and a mix of kinds holds better on new genres.
-# So each kind of learner keeps at least this weight for its standardised margins.
-_MIN_KIND_WEIGHT = 0.25
 _RIDGE = 1.0  # in texts; keeps the scores of a small, separable set from running to 0 and 1
 _TRIAL_TEXTS_PER_CLASS, _TRIAL_TERMS = 60, 300  # enough for any setting that suits the real data
 
@@ -159,14 +156,18 @@ def _cross_fit(
 
 
 def fit_meta(
-    members: Sequence[Member], margins: Mapping[str, np.ndarray], labels: np.ndarray, weights: np.ndarray, vote: bool
+    members: Sequence[Member],
+    margins: Mapping[str, np.ndarray],
+    labels: np.ndarray,
+    weights: np.ndarray,
+    settings: Stacking,
 ) -> Stack:
     """Logistic regression with one weight, never negative, for each member, and classes taken as equally likely."""
     from scipy.optimize import minimize
 
     stacked = np.array([margins[member.name] for member in members])
     count, _, width = stacked.shape
-    if vote:  # a vote of one is that member's margins, uncalibrated, and its contributions still add up
+    if settings.combine == "vote":  # a vote of one is its margins, uncalibrated, and contributions still add up
         return Stack(members, np.ones(count), np.zeros(width), vote=count > 1)
     scales = np.maximum((stacked - stacked.mean(axis=1, keepdims=True)).std(axis=(1, 2)), 1e-9)
     stacked /= scales[:, None, None]
@@ -188,5 +189,5 @@ def fit_meta(
         return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
 
     # Where the margins say little, the floor must not make the scores confident.
-    best = solve(min(_MIN_KIND_WEIGHT, solve(0.0)[:count].sum() / len(set(kinds))))
+    best = solve(min(settings.min_kind_weight, solve(0.0)[:count].sum() / len(set(kinds))))
     return Stack(members, best[:count] / scales, best[count:])

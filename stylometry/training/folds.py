@@ -61,7 +61,11 @@ def _distribute(examples: Sequence[Example], whole: set[str], count: int, seed: 
     return np.unique(held, return_inverse=True)[1]
 
 
-def weigh_folds(examples: Sequence[Example], held: np.ndarray, by_source: bool, data: Data) -> Folds:
+def weigh_folds(
+    examples: Sequence[Example], held: np.ndarray, by_source: bool, data: Data, among: np.ndarray | None = None
+) -> Folds:
+    """The weights for these folds. Only the examples marked in `among`, by default all, get any."""
+    among = np.ones(len(examples), bool) if among is None else among
     labels, groups, sources, genres = (
         _codes([getattr(example, name) for example in examples]) for name in ("label", "group", "source", "genre")
     )
@@ -76,8 +80,8 @@ def weigh_folds(examples: Sequence[Example], held: np.ndarray, by_source: bool, 
         of_all[seen] = _balance(labels[seen], sources[seen], genres[seen], data)
         return of_all
 
-    of_folds = [weights(~np.isin(groups, groups[held == fold])) for fold in range(held.max() + 1)]
-    return Folds(held, np.array(of_folds), weights(np.ones(len(examples), bool)), by_source)
+    of_folds = [weights(among & ~np.isin(groups, groups[held == fold])) for fold in range(held.max() + 1)]
+    return Folds(held, np.array(of_folds), weights(among), by_source)
 
 
 def _balance(labels: np.ndarray, sources: np.ndarray, genres: np.ndarray, data: Data) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from annotated_types import Ge, Le, Lt
+from annotated_types import Ge, Gt, Le, Lt
 from pydantic import BaseModel, ConfigDict
 
 from stylometry.runtime.settings import Count, Share
@@ -28,6 +28,7 @@ class Data(Table):
     labels: dict[str, str] = {}  # label -> class
     label_field: str | None = None
     folders: dict[str, FolderRule] = {}  # by a part of the path
+    only_sources: list[str] = []  # none takes all
     exclude_sources: list[str] = []
     max_texts_per_source: NotNegative = 0  # in each class; 0 takes all
     balance: Literal["class", "genre"] = "class"  # "genre": the classes weigh the same within each genre
@@ -56,6 +57,17 @@ class Augment(Table):
 class Stacking(Table):
     combine: Literal["linear", "vote"] = "linear"
     folds: Annotated[int, Ge(2), Le(5)] = 5
+    # The weights of margins that nearly repeat each other are arbitrary, and a mix of kinds holds better on new
+    # genres. So each kind of learner keeps at least this weight for its standardised margins.
+    min_kind_weight: Annotated[float, Ge(0)] = 0.25
+
+
+class Expert(Table):
+    """A stack of its own for the machine texts whose `field` matches `pattern`, or for all that remain."""
+
+    share: Annotated[float, Gt(0)] = 1.0  # of the machine texts that the model is to expect
+    field: str = "model"
+    pattern: str = ""
 
 
 class Verdict(Table):
@@ -87,6 +99,7 @@ class Recipe(Table):
     augment: Augment = Augment()
     families: Tables = {}
     learners: Tables = {}
+    experts: dict[str, Expert] = {}
     stack: Stacking = Stacking()
     verdict: Verdict = Verdict()
     segmenter: SegmenterRecipe | None = None

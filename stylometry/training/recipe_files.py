@@ -14,7 +14,17 @@ from stylometry.features.core.registry import FAMILIES
 from stylometry.learners.registry import LEARNERS, learner_class
 from stylometry.model.shipped import MODELS_FOLDER
 from stylometry.runtime.settings import describe_invalid, plain_values, with_aliases_resolved
-from stylometry.training.recipe import Augment, Data, FolderRule, Recipe, SegmenterRecipe, Stacking, Text, Verdict
+from stylometry.training.recipe import (
+    Augment,
+    Data,
+    Expert,
+    FolderRule,
+    Recipe,
+    SegmenterRecipe,
+    Stacking,
+    Text,
+    Verdict,
+)
 
 RecipeSource = str | PathLike[str] | Mapping[str, Any] | Recipe
 
@@ -66,7 +76,8 @@ def _describe(error: Mapping[str, Any]) -> str:
     if error["type"] != "extra_forbidden":
         return describe_invalid(error)
     *tables, key = error["loc"]
-    table: Any = FolderRule if len(tables) > 1 else _GROUPS.get(tables[0], SegmenterRecipe) if tables else None
+    holders = {"data": FolderRule, "experts": Expert} if len(tables) > 1 else _GROUPS
+    table: Any = holders.get(tables[0], SegmenterRecipe) if tables else None
     known = list(table.model_fields) if table else ["base", *Recipe.model_fields, *_GROUP_OF]
     holder = f"[{'.'.join(tables)}]" if tables else "it"
     if tables and key in _GROUP_OF:
@@ -162,10 +173,10 @@ def _with_plain_parts(changes: Mapping[str, Any], base: Mapping[str, Any], place
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any], parent: str = "") -> dict[str, Any]:
     """Tables merge key by key, and `false` removes a table, whether the base has it or not."""
     merged = dict(base)
-    holds_tables = parent in ("families", *_LEARNER_TABLES, "folders", "blocks", "models")
+    holds_tables = parent in ("families", *_LEARNER_TABLES, "folders", "blocks", "models", "experts")
     for key, value in changes.items():
         inherited = merged.get(key)
-        if value is False and (holds_tables or isinstance(inherited, dict) or key == "folders"):
+        if value is False and (holds_tables or isinstance(inherited, dict) or key in ("folders", "experts")):
             merged.pop(key, None)
         elif isinstance(value, dict):
             merged[key] = _merged(inherited if isinstance(inherited, dict) else {}, value, key)

@@ -30,6 +30,8 @@ def choose(examples: Sequence[Example], recipe: Recipe) -> Sample:
     rules = {path: _rule(path, recipe) for path in {example.path for example in examples}}
     examples, _ = _without(examples, lambda e: not e.text.strip(), "without any text")
     examples, _ = _without(examples, lambda e: e.source in data.exclude_sources, "from `exclude_sources`")
+    if data.only_sources:
+        examples, _ = _without(examples, lambda e: e.source not in data.only_sources, "from outside `only_sources`")
     examples, span_examples = _without(
         examples, lambda e: rules[e.path].spans_only, "from `spans_only` folders, which only a segmenter learns from"
     )
@@ -45,6 +47,7 @@ def choose(examples: Sequence[Example], recipe: Recipe) -> Sample:
         left_out = counted(len(examples) - len(chosen), "text")
         log.warning("Training leaves out %s of %s, because of `max_texts_per_source`.", left_out, listing(capped))
     _check_classes(classes, chosen)
+    _warn_of_one_class_genres(chosen)
     return Sample(classes, chosen, span_examples)
 
 
@@ -66,6 +69,18 @@ def _without(
 def _rule(path: str | None, recipe: Recipe) -> FolderRule:
     folders = "/" + (path or "").replace("\\", "/")
     return next((rule for part, rule in recipe.data.folders.items() if f"/{part}/" in folders), FolderRule())
+
+
+def _warn_of_one_class_genres(examples: Sequence[Example]) -> None:
+    classes_of = defaultdict(set)
+    for example in examples:
+        classes_of[example.genre].add(example.label)
+    if alone := [f"{genre} ({min(names)})" for genre, names in classes_of.items() if genre and len(names) == 1]:
+        log.warning(
+            "These genres have one class only: %s. The model may take the genre for the class. "
+            "Add texts of another class to each, or leave it out.",
+            listing(sorted(alone)),
+        )
 
 
 def _check_classes(classes: Classes, examples: Sequence[Example]) -> None:

@@ -20,7 +20,7 @@ from stylometry.runtime.progress import Progress
 from stylometry.training.augment import augment, splice
 from stylometry.training.fitting import Threads, fit_features, fit_members, fit_meta, fold_batches
 from stylometry.training.folds import Folds, class_balanced, source_weights
-from stylometry.training.recipe import Recipe, SegmenterRecipe
+from stylometry.training.recipe import Recipe, SegmenterRecipe, Stacking
 from stylometry.training.recipe_files import load_recipe
 from stylometry.training.sampling import Sample, draw
 from stylometry.training.wiring import check_learners, wire
@@ -97,7 +97,7 @@ def _fit(texts: Sequence[Example], recipe: Recipe, settings: SegmenterRecipe, th
         block.vocabulary.names = []  # no evidence is drawn from these terms
     members = wire(settings.learners, list(features.columns), list(features.blocks), HUMAN_AND_MACHINE)
     members, margins = fit_members(members, inputs, labels, folds, recipe.seed, threads)
-    alone = fit_meta(members, margins, labels, folds.final, vote=False)
+    alone = fit_meta(members, margins, labels, folds.final, Stacking())
 
     for kind, share in _WEIGHT_SHARES.items():
         weights[kinds == kind] *= share / max(weights[kinds == kind].sum(), 1e-12)

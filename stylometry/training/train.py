@@ -1,7 +1,7 @@
 """Training a model from a recipe."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,6 +22,7 @@ from stylometry.text.tokenizer import Tokenizer
 from stylometry.training.attacks import check_attack
 from stylometry.training.augment import augment
 from stylometry.training.card import terms_of, training_facts
+from stylometry.training.experts import Part, check_experts, divide, join, members_of
 from stylometry.training.fitting import Threads, fit_features, fit_members, fit_meta, fold_batches, try_members
 from stylometry.training.folds import source_weights
 from stylometry.training.language import fit_language
@@ -42,6 +43,8 @@ class Trained:
     labels: list[str]
     probabilities: np.ndarray  # [texts, classes]
     examples: Sequence[Example]  # after augmenting
+    parts: Sequence[Part]
+    margins: Mapping[str, np.ndarray]  # of each member
 
 
 def check_recipe(recipe: Recipe) -> None:
@@ -51,6 +54,7 @@ def check_recipe(recipe: Recipe) -> None:
         for name in recipe.augment.attacks:
             check_attack(name)
         check_learners(recipe.learners, FeatureSet.from_settings(recipe.families).require())
+        check_experts(recipe)
         if recipe.segmenter and recipe.segmenter.enabled:
             check_segmenter(recipe.segmenter)
     except UsageError as error:
@@ -83,8 +87,14 @@ def train(examples: Sequence[Example], recipe: Recipe, *, jobs: int = 1, progres
     words = np.concatenate([np.diff(batch.tokens.word_starts) for batch in batches])
     del batches
 
-    members, margins = fit_members(members, inputs, labels, folds, recipe.seed, threads)
-    stack = fit_meta(members, margins, labels, folds.final, recipe.stack.combine == "vote")
+    can_mix = classes.detects and recipe.stack.combine == "linear"
+    parts = divide(recipe, sample.examples, rows, labels, folds) if can_mix else [Part("", 1.0, folds)]
+    stacks, margins = [], dict[str, np.ndarray]()
+    for part in parts:
+        fitted, own = fit_members(members_of(part, members, recipe), inputs, labels, part.folds, recipe.seed, threads)
+        stacks.append(fit_meta(fitted, own, labels, part.folds.final, recipe.stack))
+        margins |= own
+    stack = join(parts, stacks)
     held_out = stack.combine(margins)
     reference = {
         "ranges": _ranges(inputs.dense, labels),
@@ -92,7 +102,7 @@ def train(examples: Sequence[Example], recipe: Recipe, *, jobs: int = 1, progres
     }
     card = training_facts(recipe, sample.examples, folds, labels, probabilities(held_out))
     rules = VerdictRules(recipe.verdict.undecided_margin, recipe.verdict.detect_first)
-    if recipe.verdict.open_set and (open_set := fit_open_set_threshold(members, inputs, labels, folds, threads)):
+    if recipe.verdict.open_set and (open_set := fit_open_set_threshold(stack.members, inputs, labels, folds, threads)):
         rules, card["open_set"] = replace(rules, open_set_threshold=open_set[0]), open_set[1]
     elif recipe.verdict.open_set:
         log.warning("Training leaves out `open_set`, which needs %d classes and an SVM on sparse blocks.", MIN_CLASSES)
@@ -116,7 +126,7 @@ def train(examples: Sequence[Example], recipe: Recipe, *, jobs: int = 1, progres
         card=card,
         recipe=recipe.model_dump(exclude_none=True),
     )
-    return Trained(model, [row.label for row in rows], probabilities(held_out), rows)
+    return Trained(model, [row.label for row in rows], probabilities(held_out), rows, parts, margins)
 
 
 def _segmenter(sample: Sample, recipe: Recipe, card: dict[str, Any], threads: Threads) -> Segmenter | None:

@@ -18,7 +18,14 @@ from stylometry.runtime.settings import check_values
 Tables = Mapping[str, Mapping[str, Any]]
 
 # The keys that every learner's table may hold beside the learner's own settings.
-_COMMON_KEYS = {"kind": str, "inputs": list[str], "per_block": bool, "select": Any, "densify": bool}
+_COMMON_KEYS = {
+    "kind": str,
+    "inputs": list[str],
+    "per_block": bool,
+    "select": Any,
+    "densify": bool,
+    "experts": list[str],
+}
 
 
 def check_learners(learners: Tables, features: FeatureSet) -> None:
