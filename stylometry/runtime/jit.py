@@ -37,6 +37,8 @@ def kernel(function: _Function) -> _Function:
     Division by zero gives NaN or infinity, as in NumPy.
     """
     dispatcher = _dispatcher(function)
+    if dispatcher is function:  # NUMBA_DISABLE_JIT is set
+        return function
     dispatcher.compile = partial(_load_or_compile, dispatcher.compile, KernelLocator(function))
     # Numba would link a dispatcher into its caller as it is. A `partial` can be overloaded, and costs a call nothing.
     call = update_wrapper(partial(dispatcher), function)

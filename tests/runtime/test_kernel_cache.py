@@ -110,6 +110,10 @@ def test_a_read_only_cache_is_used_and_left_as_it_is(install):
     assert before == {file: file.stat().st_mtime_ns for file in install.cache.rglob("*")}
 
 
+def test_kernels_run_as_plain_python_when_numba_is_switched_off(install):
+    assert install.run(NUMBA_DISABLE_JIT="1").startswith("2 ")
+
+
 def test_processes_that_start_together_compile_a_kernel_once(tmp_path):
     install = Install(tmp_path)
     with ThreadPoolExecutor(3) as threads:
