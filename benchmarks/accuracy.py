@@ -2,7 +2,7 @@
 
     python benchmarks/accuracy.py CORPORA [MODEL...]
 
-Every corpus counts equally within a class, whatever its size. Parses are cached on disk.
+Every corpus counts equally within a class, whatever its size.
 """
 
 import argparse
@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 from accuracy_tables import detection_figures, equal_corpora, read_corpora, table, write_section
+from generator_years import year_of
 from sklearn.metrics import f1_score
 
 from stylometry.io.read.labels import Example
@@ -21,55 +22,61 @@ from stylometry.judge.judge import Judge, Options
 from stylometry.model.card import card_from_file
 from stylometry.model.model import Model
 from stylometry.model.model_file import load_model
-from stylometry.model.shipped import MODELS_FOLDER, TASKS
-from stylometry.syntax.spacy.parse_cache import CachedParser
-from stylometry.text.tokens import in_chunks
+from stylometry.model.shipped import MODELS_FOLDER, model_names
 from stylometry.training.attacks import ATTACKS, attack
 
 LENGTHS = {"under 40": 0, "40 to 99": 40, "100 to 199": 100, "200 to 399": 200, "400 or more": 400}
+IN_FULL = ("detect",)  # the other detectors have their breakdowns only in their cards
 ATTACKED_TEXTS = 400  # of each class
-HARMLESS = ("look-alikes", "invisible", "odd-spaces", "rewrap", "join-lines", "curl-quotes")
+
+
+Pair = tuple[Example, dict[str, Any]]  # a text and its result
+
+
+def breakdown(pairs: list[Pair], title: str, key: Callable[..., str | None], order: Iterable[str] = ()) -> str:
+    keys = [key(*pair) for pair in pairs]
+    parts = {name: [p for p, k in zip(pairs, keys, strict=True) if k == name] for name in set(keys) - {None}}
+    wanted = ("texts", "AUC", "accused", "caught", "undecided")
+    found = {name: detection_figures(*zip(*parts[name], strict=True)) for name in order or sorted(parts)}
+    return table([title, *wanted], [[name, *map(own.get, wanted)] for name, own in found.items()])
 
 
 @dataclass
 class Bench:
     corpora: Path
-    jobs: int
 
     def judge(self, model: Model, texts: Sequence[str], **options: Any) -> list[dict[str, Any]]:
-        if model.parser:
-            vars(model)["parser"] = CachedParser(model.parser)  # the model is frozen
-            model.parser.prefetch((model.tokenizer(chunk) for chunk in in_chunks(texts)), self.jobs)
         return Judge(model, Options(**options))(texts)
 
     def detect(self, model: Model) -> Iterable[str]:
-        examples = read_corpora(self.corpora / "detect" / "test")
-        rows = self.judge(model, [example.text for example in examples])
-        pairs = list(zip(examples, rows, strict=True))
-
-        def breakdown(title: str, key: Callable[[Example, dict[str, Any]], str | None], order: Any = None) -> str:
-            keys = [key(*pair) for pair in pairs]
-            parts = {name: [p for p, k in zip(pairs, keys, strict=True) if k == name] for name in set(keys) - {None}}
-            wanted = ("texts", "AUC", "accused", "caught", "undecided")
-            found = {name: detection_figures(*zip(*parts[name], strict=True)) for name in order or sorted(parts)}
-            return table([title, *wanted], [[name, *map(own.get, wanted)] for name, own in found.items()])
-
-        overall = detection_figures(examples, rows)
-        yield table(list(overall), [list(overall.values())])
-        yield breakdown("corpus", lambda example, _: example.source)
-        yield breakdown("words", lambda _, row: [k for k, n in LENGTHS.items() if row["words"] >= n][-1], LENGTHS)
+        sets = {}
+        for name in ("test", "recent"):
+            examples = read_corpora(self.corpora / "detect" / name)
+            sets[name] = list(zip(examples, self.judge(model, [example.text for example in examples]), strict=True))
+        overall = {name: detection_figures(*zip(*pairs, strict=True)) for name, pairs in sets.items()}
+        yield table(["corpora", *overall["test"]], [[name, *figures.values()] for name, figures in overall.items()])
+        both = [*sets["test"], *sets["recent"]]
+        for name, pairs in sets.items():
+            yield breakdown(pairs, f"corpus in `{name}`", lambda example, _: example.source)
+        yield breakdown(both, "generator's year", lambda example, _: year_of(example.fields.get("model")))
+        yield breakdown(both, "kind of text", lambda example, _: example.genre)
+        yield breakdown(both, "words", lambda _, row: [k for k, n in LENGTHS.items() if row["words"] >= n][-1], LENGTHS)
         learner = {True: "learners of English", False: "other people"}
-        yield breakdown("writers", lambda e, _: learner[bool(e.fields.get("non_native"))] if e.label == "0" else None)
-        yield breakdown("attack in the corpus", lambda example, _: example.fields.get("attack"))
-        yield self.attacks(model, pairs)
+        people = [pair for pair in both if pair[0].label == "0"]
+        yield breakdown(people, "writers", lambda example, _: learner[bool(example.fields.get("non_native"))])
+        humanized = [pair for pair in both if pair[0].source == "humanizerbench"]
+        yield breakdown(humanized, "humanizer", lambda example, _: example.fields.get("attack") or "(none)")
+        others = [pair for pair in both if pair[0].source != "humanizerbench"]
+        yield breakdown(others, "other disguise", lambda example, _: example.fields.get("attack"))
+        yield self.attacks(model, sets["test"])
         yield self.spans(model)
 
-    def attacks(self, model: Model, pairs: list[tuple[Example, dict[str, Any]]]) -> str:
+    def attacks(self, model: Model, pairs: list[Pair]) -> str:
         shuffled = random.Random(0).sample(pairs, len(pairs))
         sample = [p for label in "01" for p in [p for p in shuffled if p[0].label == label][:ATTACKED_TEXTS]]
         lines = []
         for name in ("none", *ATTACKS):
-            examples, before = zip(*(pairs if name in HARMLESS[3:] else sample), strict=True)
+            examples, before = zip(*(sample), strict=True)
             after = before if name == "none" else self.judge(model, attack([e.text for e in examples], name))
             figures = detection_figures(examples, after)
             changed = np.mean([a["verdict"] != b["verdict"] for a, b in zip(before, after, strict=True)])
@@ -138,15 +145,14 @@ class Bench:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("models", nargs="*", default=[task + tier for task in TASKS for tier in ("", "-fast")])
-    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("models", nargs="*", default=model_names())
     arguments = parser.parse_args()
-    bench = Bench(arguments.corpora, arguments.jobs)
+    bench = Bench(arguments.corpora)
     for name in arguments.models:
         model = load_model(name)
         figures = "\n\n".join(getattr(bench, model.task)(model))
         print(f"## {name}\n\n{figures}\n", flush=True)
-        write_section(name, figures)
+        write_section(name, figures if name in IN_FULL or model.task != "detect" else figures.partition("\n\n")[0])
         notes = (Path(__file__).parent / "cards" / f"{model.task}.md").read_text(encoding="utf-8")
         card = f"{card_from_file(model)}\n## On the test corpora\n\n{notes}\n{figures}\n"
         (MODELS_FOLDER / f"{name}.md").write_text(card, encoding="utf-8")

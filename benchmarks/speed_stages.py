@@ -1,4 +1,4 @@
-"""Where a run of `classify` spends its CPU time, seconds by putting a clock round each stage of the real code."""
+"""Where a run of `classify` spends its CPU time, measured by putting a clock round each stage of the real code."""
 
 import time
 from collections import Counter

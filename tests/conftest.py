@@ -68,6 +68,12 @@ def make_text():
 
 
 @pytest.fixture(scope="session")
+def styles():
+    """The three styles that `make_text` knows."""
+    return list(STYLES)
+
+
+@pytest.fixture(scope="session")
 def small_recipe(tmp_path_factory):
     """The path of a recipe like `detect-fast` that trains in seconds."""
     path = tmp_path_factory.mktemp("recipe") / "small.toml"

@@ -13,7 +13,7 @@ def download(
         str | None, Option("--to", metavar="DIR", help="Use this folder instead of the default cache folder.")
     ] = None,
 ) -> None:
-    """Download the parser and compile the kernels now, so that later runs work offline."""
+    """Download spaCy's parser and compile the kernels now, so that later runs work offline."""
     folder = stylometry.download(to)
     hint = f" Set STYLOMETRY_CACHE={folder} to use them." if to else ""
     terminal.say(f"The parser and the kernels are in {folder}.{hint}")

@@ -6,10 +6,11 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from stylometry.api.arguments import Names, name_list, records_of
+from stylometry.api.fast_offer import offer_fast_tier
 from stylometry.batch.classifying import Classifying
 from stylometry.batch.local import answer_records
 from stylometry.batch.plan import InputPaths, Output, Plan, check_output, make_plan
-from stylometry.batch.run import RunOptions, offer_fast_tier, run
+from stylometry.batch.run import RunOptions, run
 from stylometry.batch.summary import Summary
 from stylometry.batch.work import texts_of
 from stylometry.batch.workers import check_jobs, compute_here

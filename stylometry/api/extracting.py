@@ -5,9 +5,10 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from stylometry.api.arguments import Names, name_list
+from stylometry.api.fast_offer import offer_fast_tier
 from stylometry.batch.extracting import Extracting
 from stylometry.batch.plan import InputPaths, Output, make_plan
-from stylometry.batch.run import RunOptions, offer_fast_tier, run
+from stylometry.batch.run import RunOptions, run
 from stylometry.batch.summary import Summary
 from stylometry.errors import UsageError, option
 from stylometry.features.core import catalogue as described

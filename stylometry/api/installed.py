@@ -39,12 +39,12 @@ def models() -> list[dict[str, str]]:
     """
     from stylometry.training.recipe_files import load_recipe, recipe_names
 
-    recipes = {name: load_recipe(name) for name in recipe_names()}
-    named = [*(("model", name) for name in model_names()), *(("recipe", name) for name in recipes)]
-    # A shipped model has the name of the recipe that made it, so no model need be opened.
+    # The recipe that built a shipped model describes it, so no model need be opened.
+    named = [("model", name, load_recipe(f"build/{name}")) for name in model_names()]
+    named += [("recipe", name, load_recipe(name)) for name in recipe_names()]
     return [
-        {"name": name, "kind": kind, "task": recipes[name].task, "description": recipes[name].description}
-        for kind, name in named
+        {"name": name, "kind": kind, "task": recipe.task, "description": recipe.description}
+        for kind, name, recipe in named
     ]
 
 
@@ -85,7 +85,7 @@ def model_card(name: PathLike) -> str:
 
 
 def download(to: PathLike | None = None) -> Path:
-    """Fetch the parser and compile the kernels, so that later runs start at once and work offline.
+    """Fetch spaCy's parser and compile the kernels, so that later runs start at once and work offline.
 
     Parameters
     ----------

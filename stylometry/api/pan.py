@@ -73,7 +73,7 @@ def pan(
     check_writable(path, make_folders=True)
     plan, options = make_plan(dataset, path), RunOptions(jobs, progress=progress)
     options.check(plan)
-    work = Answering(choose_model(model, None if model else _TASKS[subtask], fast, fall_back=False), subtask)
+    work = Answering(choose_model(model, None if model else _TASKS[subtask], fast), subtask)
     summary = run(work, plan, ReadOptions("text", every_row=True), options)
     if summary.errors and not summary.texts:
         raise StylometryError(printable(summary.first_error))

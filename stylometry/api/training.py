@@ -152,7 +152,7 @@ def calibrate(
     """
     read, sources = ReadOptions(text_field, id_field, encoding), find_sources(input_names(inputs))
     check_output(output, sources)
-    chosen = choose_model(model, task, fast, fall_back=False)
+    chosen = choose_model(model, task, fast)
     summary, texts = Summary(), []
     for source in sources:
         for record in read_source(source, read):

@@ -4,9 +4,7 @@ The work, the texts and the answers travel as files in a private folder. If they
 a worker that is killed in the middle of a long message would leave the executor waiting for ever.
 """
 
-import atexit
 import copy
-import gc
 import multiprocessing
 import os
 import pickle
@@ -40,64 +38,44 @@ def map_in_pool(compute: Callable[..., Any], chunks: Iterable[tuple[Any, list[st
         tag, future = pending.popleft()
         return tag, _take(future.result())
 
-    with tempfile.TemporaryDirectory(prefix="stylometry-", ignore_cleanup_errors=True) as folder:
-        work = _put(Path(folder, "work"), compute)
-        with _start_pool(size, folder) as pool:
-            if hasattr(compute, "compile_ahead"):  # one worker does that, while the others compile from the start
-                pool.submit(_compile_ahead, work)
-            for number, (tag, texts) in enumerate(chunks):
-                chunk = _put(Path(folder, f"{number}.texts"), texts)
-                pending.append((tag, pool.submit(_answer_chunk, work, chunk, current_naming())))
-                while pending and (len(pending) > size * CHUNKS_AHEAD or pending[0][1].done()):
-                    yield take_oldest()
-            while pending:
+    with start_pool(compute, size) as (pool, work):
+        for number, (tag, texts) in enumerate(chunks):
+            chunk = _put(work.with_name(f"{number}.texts"), texts)
+            pending.append((tag, pool.submit(_answer_chunk, work, chunk, current_naming())))
+            while pending and (len(pending) > size * CHUNKS_AHEAD or pending[0][1].done()):
                 yield take_oldest()
+        while pending:
+            yield take_oldest()
 
 
 @contextmanager
-def compiling_ahead(compute: Any) -> Iterator[None]:
-    """Run `compute.compile_ahead` in another process, and stop that when the block ends."""
-    with tempfile.TemporaryDirectory(prefix="stylometry-", ignore_cleanup_errors=True) as folder:
-        lifeline, our_end = multiprocessing.Pipe(duplex=False)
-        helper = _context().Process(target=_help, args=(lifeline, folder, _put(Path(folder, "work"), compute)))
-        with lifeline, our_end:
-            with _ignoring_ctrl_c():
-                helper.start()
-            try:
-                yield
-            finally:
-                helper.terminate()
-                helper.join()
-
-
-def _context() -> Any:
+def start_pool(compute: Any, size: int) -> Iterator[tuple[ProcessPoolExecutor, Path]]:
+    """The pool, and the file that holds `compute`. One worker starts on its `compile_ahead`, if it has one."""
     environment = dict.fromkeys(THREAD_VARIABLES, "1")
     environment["STYLOMETRY_CACHE"] = os.environ.get("STYLOMETRY_CACHE") or str(cache_folder())
     # Unlike "spawn", this start method does not run the caller's script again, so that needs no `__main__` guard.
     context: Any = copy.copy(multiprocessing.get_context("loky"))
     context.Process = partial(context.Process, env=environment)
-    return context
-
-
-@contextmanager
-def _start_pool(size: int, folder: str) -> Iterator[ProcessPoolExecutor]:
-    context = _context()
     size = min(size, 61) if os.name == "nt" else size  # the most that Windows allows
     lifeline, our_end = multiprocessing.Pipe(duplex=False)
-    with lifeline, our_end, ProcessPoolExecutor(size, context, _set_up_worker, (lifeline, folder)) as pool:
+    with (
+        lifeline,
+        tempfile.TemporaryDirectory(prefix="stylometry-", ignore_cleanup_errors=True) as folder,
+        ProcessPoolExecutor(size, context, _set_up_worker, (lifeline, folder)) as pool,
+        our_end,  # closes first, so that the workers end at once and do not finish their tasks
+    ):
         try:
+            work = _put(Path(folder, "work"), compute)
             with _ignoring_ctrl_c():
-                for _ in range(size):
+                pool.submit(_compile_ahead, work)
+                for _ in range(size - 1):
                     pool.submit(os.getpid)  # each task starts a worker
-            yield pool
+            yield pool, work
         except BrokenExecutor as error:
             raise StylometryError(
                 f"A worker process was killed, perhaps because memory ran out. Run again with fewer {option('jobs')}; "
                 f"with a file as output, {option('resume', True)} keeps the work that was done."
             ) from error
-        except BaseException:
-            our_end.close()  # the workers end now, and do not finish their chunks
-            raise
 
 
 @contextmanager
@@ -138,7 +116,6 @@ _load_once = cache(_load)
 def _set_up_worker(lifeline: Any, folder: str) -> None:
     keep_freed()
     collect_rarely()
-    atexit.register(gc.freeze)  # without this, collecting garbage at exit takes a worker about 0.4 seconds
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, args=(lifeline, folder), daemon=True).start()
 
@@ -151,13 +128,8 @@ def _end_with_parent(lifeline: Any, folder: str) -> None:
     os._exit(1)
 
 
-def _help(lifeline: Any, folder: str, work: Path) -> None:
-    _set_up_worker(lifeline, folder)
-    _compile_ahead(work)
-
-
 def _compile_ahead(work: Path) -> None:
-    with suppress(Exception):  # the real work will meet the same error, and report it
+    with suppress(Exception):  # it has none, or the real work will meet the same error and report it
         _load_once(work).compile_ahead()
 
 

@@ -7,10 +7,10 @@ from importlib.util import find_spec
 from stylometry.batch import folders
 from stylometry.batch.journal import journal_path
 from stylometry.batch.local import run_locally, run_settings
-from stylometry.batch.plan import Plan, expected_characters
+from stylometry.batch.plan import Plan
 from stylometry.batch.summary import Summary
-from stylometry.batch.work import WITHOUT_PARSER, Work
-from stylometry.batch.workers import check_jobs, count_jobs
+from stylometry.batch.work import Work
+from stylometry.batch.workers import check_jobs
 from stylometry.errors import StylometryError, UsageError, counted, option
 from stylometry.io.read.records import ReadOptions
 from stylometry.io.read.sources import STDIN
@@ -18,9 +18,6 @@ from stylometry.io.write.atomic import remove_leftovers
 from stylometry.runtime.progress import OnProgress
 
 log = logging.getLogger("stylometry")
-
-_NOTICE_SECONDS = 30  # of parsing on one core; a shorter run is not worth a notice
-_START_SECONDS = 2  # roughly what the imports and the model take to load
 
 
 @dataclass(frozen=True)
@@ -65,28 +62,3 @@ def run(work: Work, plan: Plan, read: ReadOptions, options: RunOptions) -> Summa
         remove_leftovers(targets)  # of workers that were killed
     summary.skipped_files = plan.finished
     return summary
-
-
-def offer_fast_tier(work: Work, plan: Plan, options: RunOptions) -> None:
-    """Before a long run with the parser, say how much time the fast tier would save."""
-    characters = expected_characters(plan.sources)
-    slow = work.throughput.seconds(characters)
-    if slow < _NOTICE_SECONDS:
-        return
-    cores = 1 if options.scheduler else count_jobs(options.jobs)
-    full, fast = (_START_SECONDS + seconds / cores for seconds in (slow, WITHOUT_PARSER.seconds(characters)))
-    log.info(
-        "With the parser this input takes roughly %s on %s; %s would end about %s sooner, in %s.",
-        _duration(full),
-        counted(cores, "core"),
-        option("fast", True),
-        _duration(full - fast),
-        _duration(fast),
-    )
-
-
-def _duration(seconds: float) -> str:
-    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
-        if seconds >= 2 * length:
-            return counted(round(seconds / length), unit)
-    return counted(max(1, round(seconds)), "second")

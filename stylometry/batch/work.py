@@ -30,9 +30,6 @@ def throughput_for(words_per_second: int) -> Throughput:
     return Throughput(words_per_second, min(max(characters, _MIN_CHUNK_CHARACTERS), _MAX_CHUNK_CHARACTERS))
 
 
-WITHOUT_PARSER = throughput_for(1_500_000)
-
-
 class Work(Protocol):
     """The work of a run, in two steps: the costly call in any process, then `rows` in the process that writes."""
 

@@ -1,17 +1,15 @@
 """Applies one function to a stream of chunks, in this process or in a pool, and keeps their order."""
 
-import sys
 from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, suppress
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
-
-from threadpoolctl import ThreadpoolController
 
 from stylometry.batch.work import Throughput
 from stylometry.errors import UsageError, option
 from stylometry.runtime.jit import before_compiling
+from stylometry.runtime.threads import one_thread
 
 _Tag = TypeVar("_Tag")
 
@@ -76,32 +74,14 @@ def map_chunks(
 
 def compute_here(compute: Callable[[list[str]], Any], texts: list[str], jobs: int | None) -> Any:
     """Return `compute(texts)`, from one thread of this process. A second process helps if kernels must be compiled."""
-    undo: list[Callable[[], object]] = []
-    token = before_compiling.set(partial(_start_helper, compute, jobs, undo))
-    try:
-        for library in _thread_pools(len(sys.modules)):
-            if (threads := library.num_threads) not in (1, None):
-                undo.append(partial(library.set_num_threads, threads))
-                library.set_num_threads(1)
+    with one_thread(), ExitStack() as helper:
+        helper.callback(before_compiling.reset, before_compiling.set(partial(_start_helper, compute, jobs, helper)))
         return compute(texts)
-    finally:
-        before_compiling.reset(token)
-        for step in undo:
-            step()
 
 
-@lru_cache(maxsize=1)
-def _thread_pools(modules: int) -> list[Any]:
-    """Searching for the loaded libraries takes milliseconds, so it is repeated only when `modules` has changed."""
-    return ThreadpoolController().lib_controllers
-
-
-def _start_helper(compute: Callable[..., Any], jobs: int | None, undo: list[Callable[[], object]]) -> None:
-    """Let a second process run the work's `compile_ahead`, if it has one, and add its end to `undo`."""
+def _start_helper(compute: Callable[..., Any], jobs: int | None, helper: ExitStack) -> None:
     if hasattr(compute, "compile_ahead") and count_jobs(jobs) > 1:
-        from stylometry.batch.pool import compiling_ahead
+        from stylometry.batch.pool import start_pool
 
-        helper = ExitStack()
-        undo.append(helper.close)
         with suppress(OSError):  # without a second process, compiling only takes longer
-            helper.enter_context(compiling_ahead(compute))
+            helper.enter_context(start_pool(compute, 1))

@@ -4,7 +4,7 @@ import logging
 from os import PathLike
 from typing import Protocol
 
-from stylometry.errors import StylometryError, UsageError, option
+from stylometry.errors import UsageError, option
 from stylometry.model.model import Model
 from stylometry.model.model_file import load_model
 from stylometry.model.shipped import default_name
@@ -32,10 +32,8 @@ def open_model(model: ModelChoice) -> Model:
     raise UsageError(f"This {type(model).__name__} holds no model: give a name, a path, or a fitted StyleClassifier.")
 
 
-def choose_model(
-    model: ModelChoice | None = None, task: str | None = None, fast: bool = False, *, fall_back: bool = True
-) -> Model:
-    """A model that is ready to score. With `fall_back`, the fast tier replaces a default model without its parser."""
+def choose_model(model: ModelChoice | None = None, task: str | None = None, fast: bool = False) -> Model:
+    """A model that is ready to score."""
     if model is not None and (task is not None or fast):
         raise UsageError(
             f"{option('model')} names a model, and {option('task')} and {option('fast')} pick a default one. "
@@ -44,13 +42,7 @@ def choose_model(
     chosen = open_model(default_name(task, fast) if model is None else model)
     chosen.features.require()
     if chosen.parser:
-        try:
-            chosen.parser.require()
-        except StylometryError as error:
-            if model is not None or not fall_back:
-                raise
-            log.warning("%s Falling back to the fast tier, which needs no parser.", error)
-            return load_model(default_name(task, True))
+        chosen.parser.require()
         if not chosen.parser.matches(chosen.parser_choice.version):
             log.warning(
                 "The model was trained with the parser %s and runs with %s, so its error rates may not hold.",

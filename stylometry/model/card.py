@@ -46,12 +46,22 @@ def _lines(model: Model) -> Iterator[str]:
     yield from _limits(model)
     if card["sources"]:
         yield from ("", "## Training data", "")
-        if restricted := non_commercial(model):
-            yield from (f"Some of it is for **non-commercial** use only: {', '.join(restricted)}.", "")
+        yield from (_terms_of_weights(model), "")
         yield from ("| source | texts | credit | terms |", "|---|---|---|---|")
         for source in dict.fromkeys([*card["sources"], *card.get("segmenter_sources", ())]):
             terms, count = card["terms"].get(source, {}), card["sources"].get(source, "segmenter only")
             yield f"| {source} | {count} | {terms.get('credit', '')} | {terms.get('terms', 'not known')} |"
+
+
+def _terms_of_weights(model: Model) -> str:
+    if restricted := non_commercial(model):
+        return (
+            f"Treat the weights as for **non-commercial** use only, because these sources are: {', '.join(restricted)}."
+        )
+    known = [model.card["terms"].get(source, {}).get("terms", "none stated") for source in model.card["sources"]]
+    if any(terms.startswith("none stated") for terms in known):
+        return "The terms of some sources are not known, so neither are those of the weights."
+    return "The stated terms of every source allow commercial use. Some ask for credit, or for sharing alike."
 
 
 def _limits(model: Model) -> Iterator[str]:

@@ -42,6 +42,9 @@ def check_experts(recipe: Recipe) -> None:
         for name in table.get("experts", ()):
             if name not in recipe.experts:
                 raise UsageError(f"The learner {learner} names the expert {name!r}. {suggest(name, recipe.experts)}")
+    for name in recipe.experts:
+        if not any(name in table.get("experts", [name]) for table in recipe.learners.values()):
+            raise UsageError(f"The expert {name} has no learner. Name it in the `experts` of one.")
 
 
 def divide(
@@ -88,14 +91,11 @@ def members_of(part: Part, members: Sequence[Member], recipe: Recipe) -> list[Me
         m.name: recipe.learners.get(m.name) or recipe.learners.get(m.name.rpartition(":")[0], {}) for m in members
     }
     names = {name: f"{part.name}/{name}" for name in tables if part.name in tables[name].get("experts", [part.name])}
-    own = [
+    return [
         replace(member, name=names[member.name], feeders=[names[name] for name in member.feeders if name in names])
         for member in members
         if member.name in names
     ]
-    if not own:
-        raise UsageError(f"The expert {part.name} has no learner. Name it in the `experts` of one.")
-    return own
 
 
 def join(parts: Sequence[Part], stacks: Sequence[Stack]) -> Stack:

@@ -11,8 +11,9 @@ from functools import partial
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from stylometry.api.fast_offer import WITHOUT_PARSER
 from stylometry.batch.pool import CHUNKS_AHEAD
-from stylometry.batch.work import CHUNK_RECORDS, WITHOUT_PARSER, Throughput, chunk_records, throughput_for
+from stylometry.batch.work import CHUNK_RECORDS, Throughput, chunk_records, throughput_for
 from stylometry.batch.workers import compute_here, count_jobs, map_chunks, pool_size
 from stylometry.errors import StylometryError, UsageError, option, use_naming
 from stylometry.io.read.records import Record

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import stylometry
-from stylometry.batch.work import WITHOUT_PARSER
+from stylometry.api.fast_offer import WITHOUT_PARSER
 
 psutil = pytest.importorskip("psutil")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and devices")

@@ -3,6 +3,8 @@
 import gzip
 import json
 import re
+import subprocess
+import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,7 +13,6 @@ import pytest
 
 import stylometry
 from stylometry.errors import StylometryError
-from stylometry.judge.choose import choose_model
 from stylometry.model.model_file import load_model
 from stylometry.model.shipped import MODELS_FOLDER, model_names
 from stylometry.training.attacks import attack
@@ -30,8 +31,9 @@ def rows_of(path):
         return list(map(json.loads, lines))
 
 
-def test_six_models_ship_in_under_50_mb_each_with_its_recipe_and_its_card():
-    assert model_names() == [task + tier for task in ("collab", "detect", "generator") for tier in ("", "-fast")]
+def test_seven_models_ship_in_under_50_mb_each_with_its_recipe_and_its_card():
+    tiers = [task + tier for task in ("collab", "detect", "generator") for tier in ("", "-fast")]
+    assert model_names() == sorted([*tiers, "detect-open"])
     assert sum(path.stat().st_size for path in MODELS_FOLDER.glob("*.zip")) < 50e6
     for name in model_names():
         assert load_model(name).card["recipe"] == load_recipe(f"build/{name}").name
@@ -122,16 +124,21 @@ def test_the_card_of_a_model_that_borrows_the_detector_says_so(name):
     assert "borrows the installed default detector" in stylometry.model_card(name)
 
 
-def test_without_a_parser_only_a_default_model_falls_back(monkeypatch, caplog):
-    def missing(self):
-        raise StylometryError("No parser.")
+def test_the_default_models_never_import_spacy():
+    code = (
+        "import sys, stylometry\n"
+        "for task in ('detect', 'collab', 'generator'):\n"
+        "    stylometry.classify(sys.argv[1:], task=task, explain=True, spans=True)\n"
+        "sys.exit('spacy' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code, ESSAY], check=False).returncode == 0
 
-    monkeypatch.setattr("stylometry.syntax.spacy.parser.SpacyParser.require", missing)
-    assert choose_model().name == "detect-fast"
-    assert "fast tier" in caplog.text
-    for call in ({"model": "detect"}, {"fall_back": False}):
-        with pytest.raises(StylometryError, match="No parser"):
-            choose_model(**call)
+
+def test_the_open_detector_learned_only_from_corpora_with_terms_for_commercial_use():
+    card = load_model("detect-open").card
+    assert set(card["terms"]) == set(card["sources"]) and not card.get("segmenter_sources")
+    for terms in card["terms"].values():
+        assert not terms.get("non_commercial") and not terms["terms"].startswith("none stated")
 
 
 def test_english_by_non_native_writers_is_english(corpora):
