@@ -32,7 +32,7 @@ SYNTAX = ("pos", "dependency", "constituents")
 def families(examples: list[Example], most: int, jobs: int) -> str:
     """`detect` as one stack, refitted without each family."""
     recipe = load_recipe("build/detect", {"max_texts_per_source": most, "folds": 3})
-    classes, chosen, _ = choose(examples, recipe)
+    classes, chosen, *_ = choose(examples, recipe)
     rows, batches, folds = fold_batches(
         augment(chosen, recipe, classes), recipe, ParserChoice(recipe.text.parser).load(cache=True)
     )

@@ -78,6 +78,11 @@ def _limits(model: Model) -> Iterator[str]:
             f"- Thresholds come from {model.thresholds.origin}, which support a false-positive rate down to "
             f"{rounded_up(model.thresholds.lowest_fpr):g}. On another kind of text the real rate can be higher."
         )
+        if model.thresholds.headroom > 1:
+            yield (
+                f"- For the sake of the worst of those, they are set for a rate {model.thresholds.headroom:.1f} times "
+                "lower than the one asked for."
+            )
     if model.segmenter:
         figures = model.segmenter.figures
         yield (

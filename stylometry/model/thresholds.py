@@ -27,10 +27,11 @@ class Thresholds:
     logits: list[np.ndarray]
     rates: list[np.ndarray]
     origin: str  # which human texts these were
+    headroom: float = 1.0  # the limits are those for a rate this many times lower than the one asked for
 
     @cached_property
     def lowest_fpr(self) -> float:
-        return float(max(rates[0] for rates in self.rates))
+        return self.headroom * float(max(rates[0] for rates in self.rates))
 
     def rate_in_force(self, asked: float | None) -> float:
         """The false-positive rate for verdicts: by default 1%, or the lowest that the data support."""
@@ -51,7 +52,7 @@ class Thresholds:
         """
         if fpr not in self._limits_of_bands:
             each = [
-                logits[np.searchsorted(rates, fpr * (1 + 1e-9), "right") - 1]
+                logits[np.searchsorted(rates, fpr / self.headroom * (1 + 1e-9), "right") - 1]
                 for logits, rates in zip(self.logits, self.rates, strict=True)
             ]
             strictest = np.maximum.accumulate(each[::-1])[::-1]
@@ -71,12 +72,12 @@ class Thresholds:
 
     def state(self) -> dict[str, Any]:
         bands = {str(i): {"logits": self.logits[i], "rates": self.rates[i]} for i in range(len(self.logits))}
-        return {"edges": self.edges, "bands": bands, "origin": self.origin}
+        return {"edges": self.edges, "bands": bands, "origin": self.origin, "headroom": self.headroom}
 
     @classmethod
     def restored(cls, state: Mapping[str, Any]) -> "Thresholds":
         logits, rates = ([band[key] for band in state["bands"].values()] for key in ("logits", "rates"))
-        return cls(state["edges"], logits, rates, state["origin"])
+        return cls(state["edges"], logits, rates, state["origin"], state.get("headroom", 1.0))
 
 
 def fit_thresholds(

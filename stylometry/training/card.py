@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from stylometry.io.read.labels import Example
 from stylometry.model.shipped import MODELS_FOLDER
 from stylometry.training.folds import Folds
 from stylometry.training.recipe import Recipe
+from stylometry.training.sampling import Sample
 
 
 def terms_of(sources: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -20,11 +20,12 @@ def terms_of(sources: Sequence[str]) -> dict[str, dict[str, Any]]:
 
 
 def training_facts(
-    recipe: Recipe, examples: Sequence[Example], folds: Folds, labels: np.ndarray, probabilities: np.ndarray
+    recipe: Recipe, sample: Sample, folds: Folds, labels: np.ndarray, probabilities: np.ndarray
 ) -> dict[str, Any]:
     from sklearn.metrics import recall_score, roc_auc_score
 
-    sources = Counter(example.source for example in examples if example.source)
+    examples, neutral = sample.examples, [e for e in sample.neutral if e.label == sample.classes[0]]
+    sources = Counter(example.source for example in (*examples, *neutral) if example.source)
     recalls = recall_score(labels, probabilities.argmax(axis=1), average=None, sample_weight=folds.final)
     figures = {"macro recall": float(recalls.mean())}
     if probabilities.shape[1] == 2:

@@ -21,6 +21,9 @@ class Folds:
     final: np.ndarray  # the weights for training on everything
     by_source: bool
 
+    def take(self, rows: np.ndarray) -> "Folds":
+        return Folds(self.held[rows], self.weights[:, rows], self.final[rows], self.by_source)
+
 
 def assign_folds(examples: Sequence[Example], count: int, seed: int) -> tuple[np.ndarray, bool]:
     """The fold of each example, and whether whole sources are held out."""

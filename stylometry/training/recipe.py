@@ -30,6 +30,7 @@ class Data(Table):
     folders: dict[str, FolderRule] = {}  # by a part of the path
     only_sources: list[str] = []  # none takes all
     exclude_sources: list[str] = []
+    neutral_sources: list[str] = []  # their texts are taught as every class, and count in no figure or threshold
     max_texts_per_source: NotNegative = 0  # in each class; 0 takes all
     balance: Literal["class", "genre"] = "class"  # "genre": the classes weigh the same within each genre
     source_size_damping: Share = 0.0  # a source weighs its size to the power of 1 minus this
@@ -72,6 +73,7 @@ class Expert(Table):
 
 class Verdict(Table):
     undecided_margin: Annotated[float, Ge(0), Lt(0.5)] = 0.0  # a score this close to 0.5 is undecided
+    max_source_fpr: Share = 1.0  # at the default rate, in any one source while it is left out
     detect_first: bool = False  # a text that the default detector calls human gets that verdict
     open_set: bool = False  # learn to say that a text fits none of the classes
 

@@ -22,6 +22,7 @@ class Sample(NamedTuple):
     classes: Classes
     examples: list[Example]  # for the stack; each label is the name of a class
     span_examples: list[Example]  # only for the segmenter
+    neutral: list[Example]  # only for the stack; each text is there once for each class
 
 
 def choose(examples: Sequence[Example], recipe: Recipe) -> Sample:
@@ -35,6 +36,8 @@ def choose(examples: Sequence[Example], recipe: Recipe) -> Sample:
     examples, span_examples = _without(
         examples, lambda e: rules[e.path].spans_only, "from `spans_only` folders, which only a segmenter learns from"
     )
+    neutral = [example for example in examples if example.source in data.neutral_sources]
+    examples = [example for example in examples if example.source not in data.neutral_sources]
     labels = [rules[example.path].labels.get(example.label, example.label) for example in examples]
     classes = Classes.from_labels(labels, data.labels, data.classes)
     cells = defaultdict(list)
@@ -48,7 +51,7 @@ def choose(examples: Sequence[Example], recipe: Recipe) -> Sample:
         log.warning("Training leaves out %s of %s, because of `max_texts_per_source`.", left_out, listing(capped))
     _check_classes(classes, chosen)
     _warn_of_one_class_genres(chosen)
-    return Sample(classes, chosen, span_examples)
+    return Sample(classes, chosen, span_examples, [replace(e, label=name) for name in classes for e in neutral])
 
 
 def draw(examples: list[Example], limit: int, seed: int, purpose: str) -> list[Example]:

@@ -9,12 +9,10 @@ import numpy as np
 
 from stylometry.errors import StylometryError, UsageError
 from stylometry.features.core.featureset import FeatureSet
-from stylometry.features.core.sides import HUMAN
 from stylometry.io.read.labels import Example
 from stylometry.model.model import QUANTILES, Model, ParserChoice, VerdictRules, Windows
 from stylometry.model.segmenter import Segmenter
 from stylometry.model.stack import probabilities
-from stylometry.model.thresholds import DEFAULT_FPR, Thresholds, fit_thresholds, rounded_up, texts_needed
 from stylometry.model.unjudgeable import Screen
 from stylometry.runtime.progress import OnProgress, Progress, ignore_progress
 from stylometry.text.cleanup import check_steps
@@ -24,12 +22,12 @@ from stylometry.training.augment import augment
 from stylometry.training.card import terms_of, training_facts
 from stylometry.training.experts import Part, check_experts, divide, join, members_of
 from stylometry.training.fitting import Threads, fit_features, fit_members, fit_meta, fold_batches, try_members
-from stylometry.training.folds import source_weights
 from stylometry.training.language import fit_language
 from stylometry.training.open_set import MIN_CLASSES, fit_open_set_threshold
 from stylometry.training.recipe import Recipe
 from stylometry.training.sampling import Sample, choose
 from stylometry.training.segmenter import check_segmenter, fit_segmenter
+from stylometry.training.thresholds import learn_thresholds
 from stylometry.training.wiring import check_learners, wire
 
 log = logging.getLogger("stylometry")
@@ -70,7 +68,8 @@ def train(examples: Sequence[Example], recipe: Recipe, *, jobs: int = 1, progres
     if parser:
         parser.require()
     threads.progress(Progress("Preparing texts", 0, 1))
-    rows, classes = augment(sample.examples, recipe, sample.classes), sample.classes
+    originals = [*sample.examples, *sample.neutral]
+    rows, classes = augment(originals, recipe, sample.classes), sample.classes
     if (present := {row.label for row in rows}) - set(classes):  # splices have made up a class
         classes = replace(classes, names=tuple(name for name in classes.numbering if name in present))
     columns = list(features.for_classes(classes).columns)
@@ -88,25 +87,28 @@ def train(examples: Sequence[Example], recipe: Recipe, *, jobs: int = 1, progres
     del batches
 
     can_mix = classes.detects and recipe.stack.combine == "linear"
-    parts = divide(recipe, sample.examples, rows, labels, folds) if can_mix else [Part("", 1.0, folds)]
+    parts = divide(recipe, originals, rows, labels, folds) if can_mix else [Part("", 1.0, folds)]
+    counted = np.flatnonzero([row.source not in recipe.data.neutral_sources for row in rows])
     stacks, margins = [], dict[str, np.ndarray]()
     for part in parts:
         fitted, own = fit_members(members_of(part, members, recipe), inputs, labels, part.folds, recipe.seed, threads)
-        stacks.append(fit_meta(fitted, own, labels, part.folds.final, recipe.stack))
-        margins |= own
+        margins |= {name: values[counted] for name, values in own.items()}
+        stacks.append(fit_meta(fitted, margins, labels[counted], part.folds.final[counted], recipe.stack))
     stack = join(parts, stacks)
     held_out = stack.combine(margins)
     reference = {
-        "ranges": _ranges(inputs.dense, labels),
+        "ranges": _ranges(inputs.dense[counted], labels[counted]),
         "margin_spread": {name: float(values.std(axis=0).mean()) for name, values in margins.items()},
     }
-    card = training_facts(recipe, sample.examples, folds, labels, probabilities(held_out))
+    card = training_facts(recipe, sample, folds.take(counted), labels[counted], probabilities(held_out))
     rules = VerdictRules(recipe.verdict.undecided_margin, recipe.verdict.detect_first)
     if recipe.verdict.open_set and (open_set := fit_open_set_threshold(stack.members, inputs, labels, folds, threads)):
         rules, card["open_set"] = replace(rules, open_set_threshold=open_set[0]), open_set[1]
     elif recipe.verdict.open_set:
         log.warning("Training leaves out `open_set`, which needs %d classes and an SVM on sparse blocks.", MIN_CLASSES)
     del inputs
+    rows, words = [rows[i] for i in counted], words[counted]
+    parts = [replace(part, folds=part.folds.take(counted)) for part in parts]
 
     model = Model(
         name=recipe.name,
@@ -120,7 +122,7 @@ def train(examples: Sequence[Example], recipe: Recipe, *, jobs: int = 1, progres
         features=features,
         stack=stack,
         verdict_rules=rules,
-        thresholds=_thresholds(rows, held_out[:, 0], words, recipe, folds.by_source) if classes.detects else None,
+        thresholds=learn_thresholds(rows, held_out[:, 0], words, recipe, folds.by_source) if classes.detects else None,
         segmenter=_segmenter(sample, recipe, card, threads),
         reference=reference,
         card=card,
@@ -154,23 +156,3 @@ def _ranges(dense: np.ndarray, labels: np.ndarray) -> np.ndarray:
         if defined.any():
             ranges[label][:, defined] = np.nanquantile(values[:, defined], QUANTILES, axis=0)
     return ranges
-
-
-def _thresholds(
-    rows: Sequence[Example], logits: np.ndarray, words: np.ndarray, recipe: Recipe, by_source: bool
-) -> Thresholds:
-    human = np.array([row.label == HUMAN for row in rows])
-    usable = human & (words >= recipe.text.min_words) & [not row.fields.get("damaged") for row in rows]
-    # The crops of one text are not independent, so only one of them counts.
-    counted = list({row.fields["origin"]: i for i, row in enumerate(rows) if usable[i]}.values())
-    chosen = np.sort(counted) if counted else np.flatnonzero(human)
-    origin = "corpora left out of training" if by_source else "held-out folds of the training data"
-    weights = source_weights(rows, recipe.data.source_size_damping)
-    thresholds = fit_thresholds(logits[chosen], words[chosen], weights[chosen], origin)
-    if thresholds.lowest_fpr > DEFAULT_FPR:
-        log.warning(
-            "The human texts support a false-positive rate of %g at best, so verdicts use that. 1%% needs %d of them.",
-            rounded_up(thresholds.lowest_fpr),
-            texts_needed(DEFAULT_FPR),
-        )
-    return thresholds
