@@ -47,9 +47,13 @@ class Network(Learner):
         """The input sums of the units of each layer, for standardised inputs."""
         sums: list[np.ndarray] = []
         for layer in self.state["layers"].values():
-            values = np.maximum(sums[-1], 0, dtype=np.float32) if sums else values
-            times = _product if isinstance(values, np.ndarray) else operator.matmul
-            sums.append(times(values, np.ascontiguousarray(layer["weights"], np.float32)) + layer["bias"])
+            weights, bias = np.ascontiguousarray(layer["weights"], np.float32), layer["bias"]
+            if sums or isinstance(values, np.ndarray):
+                values, floor = (sums[-1], 0.0) if sums else (values, -np.inf)
+                sums.append(np.empty((len(values), len(bias)), np.float32))
+                _fill_sums(values, floor, weights, bias, sums[-1])
+            else:
+                sums.append((values @ weights + bias).astype(np.float32))
         return sums
 
     def margins(self, x: Any) -> np.ndarray:
@@ -75,18 +79,16 @@ class Network(Learner):
         return np.sqrt(reduce(operator.matmul, squares).sum(axis=1))
 
 
-def _product(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """`values @ weights`. A BLAS product would round a row differently at another place in the batch."""
-    sums = np.zeros((len(values), weights.shape[1]), np.float32)
-    _add_product(values, weights, sums)
-    return sums
-
-
 @kernel
-def _add_product(values: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
+def _fill_sums(values: np.ndarray, floor: float, weights: np.ndarray, bias: np.ndarray, sums: np.ndarray) -> None:
+    """`maximum(values, floor) @ weights + bias`. BLAS would round a row differently at another place in the batch."""
     for row in range(len(values)):
         row_sums = sums[row]
+        for unit in range(len(row_sums)):
+            row_sums[unit] = 0
         for column in range(len(weights)):
-            value, outgoing = values[row, column], weights[column]
+            value, outgoing = max(values[row, column], np.float32(floor)), weights[column]
             for unit in range(len(row_sums)):
                 row_sums[unit] += value * outgoing[unit]
+        for unit in range(len(row_sums)):
+            row_sums[unit] += bias[unit]
