@@ -78,8 +78,11 @@ def train(examples: Sequence[Example], recipe: Recipe, *, jobs: int = 1, progres
 
     rows, batches, folds = fold_batches(rows, recipe, parser)
     if parser:
-        tokens = (batch.tokens for batch in batches)
-        parser.prefetch(tokens, jobs, lambda done, total: threads.progress(Progress("Parsing", done, total)))
+        parser.prefetch(
+            (batch.tokens for batch in batches),  # under a name, it would keep the batches in memory to the end
+            jobs,
+            lambda done, total: threads.progress(Progress("Parsing", done, total)),
+        )
     labels = np.array([classes.index(row.label) for row in rows])
     features, inputs = fit_features(features, batches, labels, classes, folds, threads)
     screen = Screen(fit_language(recipe.text.language, batches), recipe.text.min_words)
