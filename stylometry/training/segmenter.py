@@ -32,7 +32,7 @@ _FEW_CELLS, _FEW_CELLS_FACTOR = 8, 8  # with so few pairs of source and class, e
 # The share of the weight that each kind of text has when learning context. Wholly machine texts would teach that an
 # evenly suspect text is a machine's, and that is just how a misjudged human text looks.
 _WEIGHT_SHARES = {MIXED: 0.6, HUMAN: 0.35, MACHINE: 0.05}
-_SHARE_OF_CORPORA = 0.9  # of the held-out ones, in which `max_human_words_marked` must hold
+_SHARE_OF_CORPORA = 0.95  # of the held-out ones, in which `max_human_words_marked` must hold
 _COSTS = [
     Costs(*costs) for costs in product(np.arange(-0.5, 2.5, 0.05).tolist(), (0.1, 0.5, 1.0, 2.0), (0.0, 1.0, 2.0, 4.0))
 ]

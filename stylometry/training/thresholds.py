@@ -43,11 +43,15 @@ def learn_thresholds(
 def with_headroom(
     thresholds: Thresholds, logits: np.ndarray, words: np.ndarray, sources: np.ndarray, max_source_fpr: float
 ) -> Thresholds:
-    """The thresholds, raised until the default rate flags at most `max_source_fpr` of each source's human texts."""
+    """The thresholds, raised until the default rate flags at most `max_source_fpr` of each source's human texts.
+
+    A source may pass that by one standard error. Otherwise one or two texts of the smallest would set all thresholds.
+    """
     _, owner, sizes = np.unique(sources, return_inverse=True, return_counts=True)
+    allowed = max_source_fpr + np.sqrt(max_source_fpr * (1 - max_source_fpr) / sizes)
     while True:
         rates = np.bincount(owner, logits > thresholds.limits(words, DEFAULT_FPR)) / sizes
-        if rates[sizes >= _MIN_SOURCE_TEXTS].max(initial=0) <= max_source_fpr:
+        if (rates <= allowed)[sizes >= _MIN_SOURCE_TEXTS].all():
             return thresholds
         if thresholds.lowest_fpr * _HEADROOM_STEP > DEFAULT_FPR:
             log.warning("There are too few human texts to keep every source under `max_source_fpr`. Give more.")

@@ -77,15 +77,15 @@ def test_every_option_of_a_command_is_a_keyword_of_its_call():
         assert {parameter.name for parameter in command.params} - only_for_printing <= set(keywords)
 
 
-def test_without_the_parser_classify_turns_to_the_fast_tier_and_pan_does_not(texts, tmp_path, monkeypatch, caplog):
+def test_without_spacys_parser_only_features_fail(texts, monkeypatch):
     def missing(self):
         raise StylometryError("No parser: run `stylometry download`.")
 
     monkeypatch.setattr(SpacyParser, "require", missing)
-    assert stylometry.classify(texts)[0].model.startswith("detect-fast") and "fast tier" in caplog.text
-    (tmp_path / "dataset.jsonl").write_text(json.dumps({"id": 1, "text": texts[0]}))
+    monkeypatch.setattr(SpacyParser, "__call__", lambda self, *_: missing(self))
+    assert stylometry.classify(texts)[0].model.startswith("detect@")
     with pytest.raises(StylometryError, match="stylometry download"):
-        stylometry.pan(tmp_path / "dataset.jsonl", tmp_path / "out")
+        stylometry.extract(texts)
 
 
 def test_a_folder_filled_by_download_serves_a_run_without_compiling_or_fetching(tmp_path):

@@ -31,10 +31,10 @@ def rows_of(path):
         return list(map(json.loads, lines))
 
 
-def test_seven_models_ship_in_under_50_mb_each_with_its_recipe_and_its_card():
+def test_seven_models_ship_in_under_70_mb_each_with_its_recipe_and_its_card():
     tiers = [task + tier for task in ("collab", "detect", "generator") for tier in ("", "-fast")]
     assert model_names() == sorted([*tiers, "detect-open"])
-    assert sum(path.stat().st_size for path in MODELS_FOLDER.glob("*.zip")) < 50e6
+    assert sum(path.stat().st_size for path in MODELS_FOLDER.glob("*.*z*")) < 70e6  # a wheel may have 80
     for name in model_names():
         assert load_model(name).card["recipe"] == load_recipe(f"build/{name}").name
         assert stylometry.model_card(name) == (MODELS_FOLDER / f"{name}.md").read_text(encoding="utf-8")
