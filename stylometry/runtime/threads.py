@@ -11,9 +11,10 @@ THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
 
 
 @contextmanager
-def one_thread() -> Iterator[None]:
-    """Like `threadpoolctl.threadpool_limits(1)`, which takes milliseconds and so longer than scoring a text."""
-    larger = [(pool, size) for pool in _pools(len(sys.modules)) if (size := pool.num_threads) not in (1, None)]
+def one_thread(user_api: str | None = None) -> Iterator[None]:
+    """Like `threadpoolctl.threadpool_limits(1, user_api)`, which takes longer than scoring a text."""
+    pools = [pool for pool in _pools(len(sys.modules)) if user_api in (None, pool.user_api)]
+    larger = [(pool, size) for pool in pools if (size := pool.num_threads) not in (1, None)]
     for pool, _ in larger:
         pool.set_num_threads(1)
     try:

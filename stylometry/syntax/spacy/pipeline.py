@@ -2,12 +2,12 @@
 
 import gc
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from stylometry.runtime.threads import one_thread
 from stylometry.syntax.assemble import annotations_of
 from stylometry.syntax.parses import BEGIN, END, LEMMA, WIDTH, Parse, read_docs
 from stylometry.syntax.spacy.locate import load_error
@@ -75,7 +75,7 @@ def parse_texts(nlp: "Language", cuts: Sequence[CutText], *, lemmas: bool) -> li
     pieces = [(number, begin, cut.text[begin:end]) for number, cut in enumerate(cuts) for begin, end in cut.pieces]
     parts: list[list[Parse]] = [[] for _ in cuts]
     # With more threads, sums are added in a different order, and the workers compete for the cores.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with one_thread("blas"):
         for batch in _batches(pieces):
             inputs = [text_for_spacy(piece) for _, _, piece in batch]
             parses = read_docs(annotate(nlp, inputs), lemmas=lemmas)
@@ -123,10 +123,3 @@ def _join_parses(parses: Sequence[Parse]) -> Parse:
     table = np.concatenate([np.empty((0, WIDTH), np.int32), *(parse.table for parse in parses)])
     bracketings = [parse.bracketing for parse in parses if parse.bracketing]
     return Parse(table, tuple(names), join_bracketings(bracketings) if bracketings else None)
-
-
-@cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
